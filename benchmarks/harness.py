@@ -1,0 +1,91 @@
+"""What a benchmark is, and how it is measured."""
+
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+CHECKED = 40  # elements compared with the truth
+TURN = 0.02  # seconds that a timing lasts, at least
+PATIENCE = 1.0  # seconds after which no further round starts
+
+
+@dataclass(frozen=True)
+class Case:
+    """One input. Every route is a call without arguments that returns the same quantity."""
+
+    ours: Callable[[], Any]
+    peers: Mapping[str, Callable[[], Any]]
+    truth: Callable[[int], float] | None = None  # element i of the flattened answer, from mpmath
+    context: Mapping[str, Callable[[], Any]] = field(default_factory=dict)  # slower routes, shown on request
+
+
+@dataclass(frozen=True)
+class Job:
+    """A task whose `build(size, rng)` draws fresh input. `floor` and `target` are ratios to the fastest peer."""
+
+    name: str
+    build: Callable[[int, np.random.Generator], Case]
+    floor: float = 1
+    target: float = 2
+    largest: int = 10**7  # the most elements that the peers get through in a few seconds
+    random: bool = False  # a Monte Carlo answer, whose error is not a number to compare
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one route did."""
+
+    route: str
+    nanoseconds: float  # per element
+    error: float  # relative to max(1, |truth|), over finite answers; NaN if there is no truth
+    non_finite: float  # share of the answers
+
+
+def _seconds(call: Callable[[], Any], repeats: int) -> float:
+    start = time.perf_counter()
+    for _ in range(repeats):
+        call()
+    return (time.perf_counter() - start) / repeats
+
+
+def best_times(routes: Mapping[str, Callable[[], Any]]) -> dict[str, float]:
+    """Each route's best seconds per call, with the routes taking turns so that all meet the same noise."""
+    best = {name: _seconds(call, 1) for name, call in routes.items()}
+    deadline = time.perf_counter() + PATIENCE
+    for _ in range(7):
+        for name, call in routes.items():
+            repeats = max(1, int(TURN / best[name] / 3))
+            turns = 3 if best[name] < TURN else 1
+            best[name] = min(best[name], *(_seconds(call, repeats) for _ in range(turns)))
+        if time.perf_counter() > deadline:
+            break
+    return best
+
+
+def _error(answer: np.ndarray, truth: np.ndarray) -> float:
+    errors = np.abs(answer[: len(truth)] - truth) / np.maximum(1, np.abs(truth))
+    return max(errors[np.isfinite(errors)], default=np.nan)
+
+
+def measure(job: Job, size: int, rng: np.random.Generator, *, context: bool = False) -> list[Outcome]:
+    """Our outcome, then the peers', fastest first. Without a truth, our error is the distance to the first peer."""
+    case = job.build(size, rng)
+    routes = {"umpbt": case.ours, **case.peers, **(case.context if context else {})}
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        answers = {name: np.ravel(np.asarray(call(), float)) for name, call in routes.items()}
+        seconds = best_times(routes)
+        errors = dict.fromkeys(routes, np.nan)
+        if case.truth:
+            truth = np.array([float(case.truth(i)) for i in range(min(size, CHECKED))])
+            errors = {name: _error(answer, truth) for name, answer in answers.items()}
+        elif not job.random:
+            errors["umpbt"] = _error(answers["umpbt"], answers[next(iter(case.peers))][:CHECKED])
+    ours, *others = (
+        Outcome(name, 1e9 * seconds[name] / size, errors[name], 1 - np.isfinite(answers[name]).mean())
+        for name in routes
+    )
+    return [ours, *sorted(others, key=lambda outcome: outcome.nanoseconds)]

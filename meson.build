@@ -1,0 +1,30 @@
+project(
+  'umpbt', 'c', 'cython',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.4',
+  default_options: ['buildtype=release', 'c_std=gnu11'],
+)
+
+py = import('python').find_installation(pure: false)
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-I', meson.project_source_root() / 'src',
+  '-X', 'cdivision=True,boundscheck=False,wraparound=False,initializedcheck=False,freethreading_compatible=True',
+  language: 'cython',
+)
+add_project_arguments(
+  '-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION',
+  '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION',
+  # Only an explicit fma is fused, so a formula has the same bits wherever it is inlined.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  # Polynomials must unroll completely.
+  cc.get_supported_arguments('--param=max-completely-peel-times=64', '--param=max-completely-peeled-insns=2000'),
+  # A `routine` is declared inline yet never inlined; a module uses only some tables; a block is never empty.
+  cc.get_supported_arguments('-Wno-attributes', '-Wno-unused-const-variable', '-Wno-maybe-uninitialized'),
+  language: 'c',
+)
+
+subdir('src/umpbt')

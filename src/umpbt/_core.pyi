@@ -1,0 +1,11 @@
+from typing import Any
+
+import numpy as np
+
+KERNEL_MODULES: tuple[str, ...]
+SUPPORTED: tuple[str, ...]
+SIMD: str
+
+def kernels(module: str, simd: str = ...) -> Any: ...
+def make_ufuncs(simd: str) -> dict[str, np.ufunc]: ...
+def __getattr__(name: str) -> np.ufunc: ...

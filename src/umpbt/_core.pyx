@@ -1,0 +1,133 @@
+"""Picks the instruction set, makes a ufunc of each of its kernels, and exports the C interface."""
+
+cimport numpy as cnp
+from cpython.mem cimport PyMem_Malloc
+from libc.stdint cimport uintptr_t
+from libc.string cimport memset
+
+from umpbt._kernels.abi cimport Kernel
+from umpbt._loop cimport MAX_OPERANDS, Loop, run_once, run_strided
+
+import importlib
+import os
+
+from umpbt._docstrings import DOCSTRINGS
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__)
+    #define cpu_has(feature) __builtin_cpu_supports(feature)
+    #else
+    #define cpu_has(feature) 0
+    #endif
+    """
+    bint HAS_AVX2 "(cpu_has(\"avx2\") && cpu_has(\"fma\"))"
+    bint HAS_AVX512 "(cpu_has(\"avx512f\") && cpu_has(\"avx512dq\"))"
+
+cnp.import_array()
+cnp.import_ufunc()
+
+KERNEL_MODULES = ("common", "chi2", "tables", "families", "hypergeometric", "sampling")
+SUPPORTED = ("avx512",) * bool(HAS_AVX512) + ("avx2",) * bool(HAS_AVX2) + ("baseline",)
+SIMD = os.environ.get("UMPBT_SIMD") or SUPPORTED[0]
+if SIMD not in SUPPORTED:
+    raise ImportError(f"UMPBT_SIMD is {SIMD!r}, but this CPU supports only {', '.join(SUPPORTED)}")
+
+
+def kernels(module, simd=SIMD):
+    """The build of a kernel module for a supported instruction set."""
+    return importlib.import_module(f"umpbt._kernels.{module}_{simd}")
+
+
+cdef void ufunc_loop(char** data, const cnp.npy_intp* shape, const cnp.npy_intp* steps, void* loop) noexcept nogil:
+    run_strided(<const Loop*>loop, data, <const Py_ssize_t*>steps, shape[0])
+
+
+# NumPy keeps pointers to a ufunc's tables and strings, so all of them live as long as the process.
+cdef struct Registration:
+    Loop loop
+    void* data
+
+cdef cnp.PyUFuncGenericFunction functions = <cnp.PyUFuncGenericFunction>ufunc_loop
+cdef char[MAX_OPERANDS] all_float64
+cdef list strings = []
+memset(all_float64, cnp.NPY_DOUBLE, MAX_OPERANDS)
+
+
+cdef object make_ufunc(str name, uintptr_t kernel, int inputs, int outputs, int lanes):
+    cdef Registration* entry = <Registration*>PyMem_Malloc(sizeof(Registration))
+    if entry == NULL:
+        raise MemoryError
+    entry.loop = Loop(<Kernel>kernel, inputs, outputs, lanes)
+    entry.data = &entry.loop
+    cdef bytes c_name = name.encode(), doc = DOCSTRINGS.get(name, "").encode()
+    strings.extend([c_name, doc])
+    ufunc = cnp.PyUFunc_FromFuncAndData(
+        &functions, &entry.data, all_float64, 1, inputs, outputs, cnp.PyUFunc_None, c_name, doc, 0
+    )
+    ufunc.__module__ = "umpbt.special" if doc else __name__  # where pickle finds it
+    return ufunc
+
+
+def make_ufuncs(simd):
+    """Every kernel of a supported instruction set as a ufunc, by name."""
+    return {
+        name: make_ufunc(name, kernel, inputs, outputs, kernels("common", simd).WIDTH)
+        for module in KERNEL_MODULES
+        for name, (kernel, inputs, outputs) in kernels(module, simd).KERNELS.items()
+    }
+
+
+globals().update(make_ufuncs(SIMD))
+
+
+cdef const Loop* loop_of(str name):
+    return <const Loop*>(<cnp.ufunc>globals()[name]).data[0]
+
+
+cdef inline double scalar(const Loop* loop, double a, double b, double c) noexcept nogil:
+    cdef double result
+    run_once(loop, [a, b, c], &result)
+    return result
+
+
+cdef const Loop* LOG_IV = loop_of("log_iv")
+cdef const Loop* LOG_IVE = loop_of("log_ive")
+cdef const Loop* IV_RATIO = loop_of("iv_ratio")
+cdef const Loop* LOG_HYP0F1 = loop_of("log_hyp0f1")
+cdef const Loop* CHI2_LOG_BF = loop_of("chi2_log_bf")
+cdef const Loop* CHI2_BOUNDARY = loop_of("chi2_boundary")
+cdef const Loop* CHI2_LOGSF = loop_of("chi2_logsf")
+cdef const Loop* CHI2_ILOGSF = loop_of("chi2_ilogsf")
+
+
+cdef double log_iv(double v, double x) noexcept nogil:
+    return scalar(LOG_IV, v, x, 0)
+
+
+cdef double log_ive(double v, double x) noexcept nogil:
+    return scalar(LOG_IVE, v, x, 0)
+
+
+cdef double iv_ratio(double v, double x) noexcept nogil:
+    return scalar(IV_RATIO, v, x, 0)
+
+
+cdef double log_hyp0f1(double b, double x) noexcept nogil:
+    return scalar(LOG_HYP0F1, b, x, 0)
+
+
+cdef double chi2_log_bf(double y, double df, double theta) noexcept nogil:
+    return scalar(CHI2_LOG_BF, y, df, theta)
+
+
+cdef double chi2_boundary(double theta, double df, double log_gamma) noexcept nogil:
+    return scalar(CHI2_BOUNDARY, theta, df, log_gamma)
+
+
+cdef double chi2_logsf(double y, double df) noexcept nogil:
+    return scalar(CHI2_LOGSF, y, df, 0)
+
+
+cdef double chi2_ilogsf(double log_p, double df) noexcept nogil:
+    return scalar(CHI2_ILOGSF, log_p, df, 0)

@@ -1,0 +1,1 @@
+"""Compiled kernels: each ``.pyx`` file here is built once per instruction set."""

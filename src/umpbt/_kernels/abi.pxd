@@ -1,0 +1,29 @@
+# What `_core` hands to a kernel. Nothing here depends on the instruction set.
+
+cdef enum:
+    BLOCK_SIZE = 512  # elements: a kernel's buffers should stay in the L1 cache
+    MAX_LANES = 8
+    MAX_INPUTS = 10
+    MAX_OUTPUTS = 6
+
+cdef enum:
+    SHARED = 0
+    VARYING = -1
+
+
+cdef struct Column:
+    # Vector i starts at element (i & wrap) * LANES. A SHARED column is one vector, all lanes equal.
+    double* data
+    Py_ssize_t wrap
+
+
+cdef struct Block:
+    # Whole vectors only: spare lanes repeat a real element. Outputs never overlap inputs.
+    Py_ssize_t count
+    int inputs
+    int outputs
+    Column arg[MAX_INPUTS]
+    double* out[MAX_OUTPUTS]
+
+
+ctypedef void (*Kernel)(const Block* block) noexcept nogil

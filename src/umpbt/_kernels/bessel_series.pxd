@@ -1,0 +1,108 @@
+# Bessel quantities from the power series, with b = v + 1 and x = z^2 / 4:
+#
+#     F(b, x) = 0F1(; b; x) = sum_k x^k / (k! (b)_k) = Gamma(b) (z/2)^-v I_v(z).      (DLMF 10.25.2)
+#
+# Every term is positive. With h = 1 / (b + 1), term k is term k - 1 times x h / (k + k (k - 2) h),
+# so a common denominator leaves a polynomial in x h whose coefficients fit float64 for any b.
+
+from libc.math cimport M_LN2
+
+from umpbt._kernels.abi cimport Block
+from umpbt._kernels.block cimport VECTORS, bind2, derived, extent, get, is_shared, put, read, written
+from umpbt._kernels.coefficients cimport SERIES_REACH, SERIES_SLOPE
+from umpbt._kernels.elementary cimport log, log1p_normal
+from umpbt._kernels.gamma cimport log_factorial
+from umpbt._kernels.vector cimport equal, fma, greater, mask, routine, select, splat, vec
+
+cdef enum:
+    TERMS = 40
+    CHAINS = 4  # independent Horner chains, which the CPU overlaps
+
+
+cdef struct Series:
+    vec step  # h / 4
+    vec scale
+    vec coefficient[TERMS]
+
+
+cdef inline mask beyond_series(vec b, vec z2) noexcept nogil:
+    """Where the omitted terms could exceed 2^-53 of the sum."""
+    return greater(z2, fma(b, SERIES_SLOPE, SERIES_REACH))
+
+
+cdef inline void prepare_series(Series* series, vec b) noexcept nogil:
+    cdef vec h = splat(1) / (b + 1.0), product = splat(1)
+    cdef int k
+    for k in range(TERMS, 1, -1):
+        series.coefficient[k - 1] = product
+        product = product * fma(h, <double>(k * (k - 2)), <double>k)
+    series.coefficient[0] = product
+    series.step = 0.25 * h
+    series.scale = splat(0.25) / (b * product)
+
+
+cdef inline vec series_excess(const Series* series, vec z2) noexcept nogil:
+    """F - 1."""
+    cdef vec w = z2 * series.step
+    cdef vec w2 = w * w
+    cdef vec w4 = w2 * w2
+    cdef vec chain[CHAINS]
+    cdef int k
+    for k in range(CHAINS):
+        chain[k] = series.coefficient[TERMS - CHAINS + k]
+    for k in range(TERMS - CHAINS - 1, -1, -1):
+        chain[k % CHAINS] = fma(chain[k % CHAINS], w4, series.coefficient[k])
+    return z2 * (series.scale * fma(fma(chain[3], w, chain[2]), w2, fma(chain[1], w, chain[0])))
+
+
+cdef inline routine sum_series(const Block* block, double shift) noexcept nogil:
+    """(b - shift, z^2) -> F - 1."""
+    cdef Series common, own
+    cdef Py_ssize_t i
+    if is_shared(block, 0) and block.count > 1:
+        prepare_series(&common, get(block, 0, 0) + shift)
+        for i in range(block.count):
+            put(block, 0, i, series_excess(&common, get(block, 1, i)))
+    else:
+        for i in range(block.count):
+            prepare_series(&own, get(block, 0, i) + shift)
+            put(block, 0, i, series_excess(&own, get(block, 1, i)))
+
+
+cdef inline routine series_log_0f1(const Block* block) noexcept nogil:
+    """(b, z^2) -> log F."""
+    cdef Py_ssize_t i
+    sum_series(block, 0)
+    for i in range(block.count):
+        put(block, 0, i, log1p_normal(written(block, 0, i)))
+
+
+cdef inline routine series_log_iv(const Block* block) noexcept nogil:
+    """(v, z^2, z, removed) -> log I_v(z) - removed."""
+    cdef vec factorial[VECTORS]
+    cdef vec v, power
+    cdef Py_ssize_t i
+    sum_series(block, 1)
+    for i in range(extent(block, 0)):
+        factorial[i] = log_factorial(get(block, 0, i))
+    for i in range(block.count):
+        v = get(block, 0, i)
+        power = select(equal(v, 0), 0, v * (log(get(block, 2, i)) - M_LN2))
+        put(
+            block, 0, i,
+            (power - read(derived(factorial, block, 0), i)) + (log1p_normal(written(block, 0, i)) - get(block, 3, i)),
+        )
+
+
+cdef inline routine series_iv_ratio(const Block* block) noexcept nogil:
+    """(v, z^2, z) -> I_{v+1}(z) / I_v(z) = z F(b + 1, x) / (2 b F(b, x))."""
+    cdef vec above[VECTORS]
+    cdef Block raised
+    cdef vec b
+    cdef Py_ssize_t i
+    bind2(&raised, block.count, block.arg[0], block.arg[1], above)
+    sum_series(&raised, 2)
+    sum_series(block, 1)
+    for i in range(block.count):
+        b = get(block, 0, i) + 1.0
+        put(block, 0, i, get(block, 2, i) / b * (fma(above[i], 0.5, 0.5) / (written(block, 0, i) + 1.0)))

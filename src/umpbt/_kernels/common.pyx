@@ -1,0 +1,75 @@
+"""The kernels that belong to no model: the domain check, and arithmetic on results."""
+
+from libc.math cimport M_LN2
+from libc.stdint cimport uintptr_t
+
+from umpbt._kernels cimport elementary
+from umpbt._kernels.abi cimport Block
+from umpbt._kernels.block cimport get, put
+from umpbt._kernels.export cimport export
+from umpbt._kernels.vector cimport (
+    LANES, any_lane, at_least, at_most, floor, greater, less, load, mask, nowhere, routine, splat, vec,
+)
+
+
+cdef inline mask outside(vec x, double low, double high, bint whole, bint missing) noexcept nogil:
+    cdef mask found = less(x, low) | greater(x, high) if missing else ~(at_least(x, low) & at_most(x, high))
+    return found | less(floor(x), x) if whole else found
+
+
+cdef bint any_outside(
+    const double* data, Py_ssize_t size, double low, double high, bint whole, bint missing
+) noexcept nogil:
+    cdef mask found = nowhere()
+    cdef Py_ssize_t i, full = size // LANES
+    for i in range(full):
+        found |= outside(load(data + i * LANES), low, high, whole, missing)
+    for i in range(full * LANES, size):
+        found |= outside(splat(data[i]), low, high, whole, missing)
+    return any_lane(found)
+
+
+cdef routine exp(const Block* block) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        put(block, 0, i, elementary.exp(get(block, 0, i)))
+
+
+cdef routine log(const Block* block) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        put(block, 0, i, elementary.log(get(block, 0, i)))
+
+
+cdef routine log_mean_exp(const Block* block) noexcept nogil:
+    """(a, b) -> log((exp a + exp b) / 2)."""
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        put(block, 0, i, elementary.logaddexp(get(block, 0, i), get(block, 1, i)) - M_LN2)
+
+
+cdef routine posterior_null(const Block* block) noexcept nogil:
+    """(log BF, prior probability of the null) -> its posterior probability."""
+    cdef vec prior
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        prior = get(block, 1, i)
+        put(block, 0, i, prior / (prior + (1.0 - prior) * elementary.exp(get(block, 0, i))))
+
+
+cdef routine second(const Block* block) noexcept nogil:
+    """(a, b) -> b. As a ufunc, this hands b back in a's container."""
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        put(block, 0, i, get(block, 1, i))
+
+
+WIDTH = LANES
+ANY_OUTSIDE = <uintptr_t>any_outside
+KERNELS = {
+    "exp": export(exp, 1, 1),
+    "log": export(log, 1, 1),
+    "log_mean_exp": export(log_mean_exp, 2, 1),
+    "posterior_null": export(posterior_null, 2, 1),
+    "second": export(second, 2, 1),
+}

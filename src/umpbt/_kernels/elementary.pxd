@@ -1,0 +1,153 @@
+# Logarithms, exponentials and polynomials on vectors, each good to about one unit in the last place.
+
+from libc.float cimport DBL_MAX
+from libc.math cimport INFINITY, M_LN2, M_LOG2E, M_SQRT2, NAN
+
+from umpbt._kernels.coefficients cimport ATANH, ATANH_TERMS, EXPM1, EXPM1_TERMS
+from umpbt._kernels.vector cimport (
+    any_lane, at_least, at_most, equal, exponent, fabs, fma, greater, ldexp, less, mask, maximum, minimum, select,
+    splat, sqrt, vec,
+)
+
+
+cdef inline mask is_finite(vec x) noexcept nogil:
+    return at_most(fabs(x), DBL_MAX)
+
+
+cdef inline mask is_positive(vec x) noexcept nogil:
+    """Finite and above 0."""
+    return greater(x, 0) & at_most(x, DBL_MAX)
+
+
+cdef inline vec nearest(vec x) noexcept nogil:
+    """The nearest whole number, for |x| < 2^51: adding 1.5 * 2^52 rounds the fraction away."""
+    return (x + 6755399441055744.0) - 6755399441055744.0
+
+
+cdef inline vec polynomial(vec x, const double* c, int terms) noexcept nogil:
+    """c[0] + c[1] x + ..., by Horner's rule."""
+    cdef vec total = splat(c[terms - 1])
+    cdef int k
+    for k in range(terms - 2, -1, -1):
+        total = fma(total, x, c[k])
+    return total
+
+
+cdef inline vec long_polynomial(vec x, const double* c, int terms) noexcept nogil:
+    """The same for an even number of terms, as two chains in x^2 that the CPU overlaps."""
+    cdef vec square = x * x, even = splat(c[terms - 2]), odd = splat(c[terms - 1])
+    cdef int k
+    for k in range(terms - 4, -1, -2):
+        even = fma(even, square, c[k])
+        odd = fma(odd, square, c[k + 1])
+    return fma(odd, x, even)
+
+
+cdef inline vec bivariate(vec x, vec y, const double* c, const int* starts, int rows) noexcept nogil:
+    """The sum of x^i P_i(y), where P_i has the coefficients c[starts[i]:starts[i + 1]]."""
+    cdef vec total = polynomial(y, c + starts[rows - 1], starts[rows] - starts[rows - 1])
+    cdef int i
+    for i in range(rows - 2, -1, -1):
+        total = fma(total, x, polynomial(y, c + starts[i], starts[i + 1] - starts[i]))
+    return total
+
+
+cdef inline vec hypot(vec a, vec b) noexcept nogil:
+    """sqrt(a^2 + b^2) without overflow; a and b are not both 0."""
+    cdef vec larger = maximum(fabs(a), fabs(b))
+    cdef vec ratio = minimum(fabs(b), fabs(a)) / larger
+    return larger * sqrt(fma(ratio, ratio, 1))
+
+
+cdef inline vec log_shortfall(vec f) noexcept nogil:
+    """f - log(1 + f) for 1 + f in [1/sqrt 2, sqrt 2], from log(1 + f) = 2 atanh(f / (2 + f))."""
+    cdef vec s = f / (f + 2.0)
+    cdef vec square = s * s
+    return s * fma(-square, polynomial(square, ATANH, ATANH_TERMS), f)
+
+
+cdef inline vec log_normal(vec x) noexcept nogil:
+    """log x for x in [1e-307, 1e307], or NaN."""
+    cdef vec k = exponent(x * M_SQRT2)
+    cdef vec f = ldexp(x, -k) - 1.0
+    return fma(k, M_LN2, f - log_shortfall(f))
+
+
+cdef inline vec log1p_normal(vec x) noexcept nogil:
+    """log(1 + x) for x in (-1, 1e307], or NaN."""
+    cdef vec k = exponent(fma(x, M_SQRT2, M_SQRT2))
+    cdef vec scale = ldexp(1.0, -k)
+    cdef vec f = fma(x, scale, scale - 1.0)
+    return fma(k, M_LN2, f - log_shortfall(f))
+
+
+cdef inline vec log(vec x) noexcept nogil:
+    cdef mask small = less(x, 1e-307), large = greater(x, 1e307)
+    if not any_lane(small | large):
+        return log_normal(x)
+    cdef vec shift = select(small, 128, select(large, -128, 0))
+    cdef vec value = log_normal(ldexp(x, shift)) - shift * M_LN2
+    value = select(equal(x, INFINITY), INFINITY, value)
+    return select(at_most(x, 0), select(equal(x, 0), -INFINITY, NAN), value)
+
+
+cdef inline vec log1p(vec x) noexcept nogil:
+    cdef mask extreme = less(x, -0.9999999) | greater(x, 1e307)
+    if not any_lane(extreme):
+        return log1p_normal(x)
+    return select(extreme, log(x + 1.0), log1p_normal(x))
+
+
+cdef inline vec log_ratio(vec a, vec b) noexcept nogil:
+    """log(a / b), also where the quotient leaves float64's range."""
+    cdef vec ratio = a / b
+    cdef mask extreme = less(ratio, 1e-307) | greater(ratio, 1e307)
+    if not any_lane(extreme):
+        return log_normal(ratio)
+    return select(extreme, log(a) - log(b), log_normal(ratio))
+
+
+cdef inline vec poisson_divergence(vec k, vec mean) noexcept nogil:
+    """k log(k / mean) - k + mean, without cancellation near k = mean; for k > 0."""
+    cdef vec f = (mean - k) / k
+    cdef mask near = at_least(f, -0.29) & at_most(f, 0.41)
+    if not any_lane(~near):
+        return k * log_shortfall(f)
+    return select(near, k * log_shortfall(f), fma(k, log_ratio(k, mean), mean - k))
+
+
+cdef inline vec reduced_expm1(vec x, vec k) noexcept nogil:
+    """exp(x - k log 2) - 1, for k nearest to x / log 2. The first part of log 2 has 32 bits."""
+    cdef vec r = fma(k, -1.9082149292705877e-10, fma(k, -0.6931471803691238, x))
+    return fma(r * r, long_polynomial(r, EXPM1, EXPM1_TERMS), r)
+
+
+cdef inline vec exp(vec x) noexcept nogil:
+    x = minimum(maximum(x, -750), 710)
+    cdef vec k = nearest(x * M_LOG2E)
+    cdef vec half = nearest(0.5 * k)  # two steps reach the subnormals and the overflow
+    return ldexp(ldexp(reduced_expm1(x, k) + 1.0, half), k - half)
+
+
+cdef inline vec expm1(vec x) noexcept nogil:
+    cdef vec bounded = minimum(maximum(x, -40), 700)
+    cdef vec k = nearest(bounded * M_LOG2E)
+    cdef vec scale = ldexp(1.0, k)
+    cdef vec value = fma(reduced_expm1(bounded, k), scale, scale - 1.0)
+    if any_lane(greater(x, 700)):
+        return select(greater(x, 700), exp(x), value)
+    return value
+
+
+cdef inline vec log1mexp(vec x) noexcept nogil:
+    """log(1 - exp x), for x <= 0."""
+    cdef mask near = greater(x, -M_LN2)
+    cdef vec value = log1p_normal(-exp(minimum(x, -M_LN2)))
+    if any_lane(near):
+        return select(near, log(-expm1(x)), value)
+    return value
+
+
+cdef inline vec logaddexp(vec a, vec b) noexcept nogil:
+    cdef vec gap = select(equal(a, b), 0, fabs(a - b))
+    return maximum(a, b) + log1p_normal(exp(-gap))

@@ -1,0 +1,3 @@
+"""The families kernels."""
+
+KERNELS = {}

@@ -1,0 +1,54 @@
+# The log-gamma function, and Stirling's remainder
+#
+#     mu(x) = log Gamma(x + 1) - (x + 1/2) log x + x - log(2 pi) / 2.
+
+from umpbt._kernels.coefficients cimport (
+    HALF_LOG_2PI, RECIPROCAL_GAMMA, RECIPROCAL_GAMMA_TERMS, STIRLING, STIRLING_FROM, STIRLING_TERMS,
+)
+from umpbt._kernels.elementary cimport log, log1p, long_polynomial, nearest, poisson_divergence, polynomial
+from umpbt._kernels.vector cimport any_lane, at_least, equal, fma, less, mask, select, splat, vec
+
+
+cdef inline vec stirling_remainder(vec inverse) noexcept nogil:
+    """mu(x) from 1 / x, for x >= STIRLING_FROM."""
+    return inverse * polynomial(inverse * inverse, STIRLING, STIRLING_TERMS)
+
+
+cdef inline vec small_factorial_excess(vec x) noexcept nogil:
+    """Gamma(x + 1) - 1 for -1 < x < STIRLING_FROM, by recurrence from the nearest |f| <= 1/2."""
+    cdef vec steps = nearest(x)
+    cdef vec f = x - steps, product = splat(1)
+    cdef vec excess = f * long_polynomial(f, RECIPROCAL_GAMMA, RECIPROCAL_GAMMA_TERMS)  # 1 / Gamma(1 + f) - 1
+    cdef int j
+    for j in range(1, STIRLING_FROM + 1):
+        product = select(at_least(steps, <double>j), product * (f + <double>j), product)
+    cdef mask below = less(steps, 0)
+    cdef vec divisor = (excess + 1.0) * select(below, f, 1)
+    return select(below, 1.0 - divisor, (product - 1.0) - excess) / divisor
+
+
+cdef inline vec log_factorial(vec x) noexcept nogil:
+    """log Gamma(x + 1) for x > -1, with a small relative error near x = 0."""
+    cdef mask small = less(x, STIRLING_FROM)
+    cdef vec argument = x - 1.0
+    if any_lane(small):
+        argument = select(small, small_factorial_excess(x), argument)
+    cdef vec logarithm = log1p(argument)
+    cdef vec stirling = fma(x + 0.5, logarithm - 1.0, stirling_remainder(splat(1) / x) + (0.5 + HALF_LOG_2PI))
+    return select(small, logarithm, stirling)
+
+
+cdef inline vec log_poisson(vec k, vec mean) noexcept nogil:
+    """log(mean^k exp(-mean) / Gamma(k + 1)), for real k >= 0."""
+    cdef mask small = less(k, STIRLING_FROM)
+    cdef vec value = splat(0)
+    if any_lane(small):
+        value = select(equal(k, 0), 0, k * log(mean)) - mean - log_factorial(k)
+    if any_lane(~small):
+        value = select(small, value, -poisson_divergence(k, mean) - log_stirling_factor(k))
+    return value
+
+
+cdef inline vec log_stirling_factor(vec x) noexcept nogil:
+    """log(Gamma(x + 1) (e / x)^x), for x >= STIRLING_FROM."""
+    return fma(0.5, log(x), HALF_LOG_2PI + stirling_remainder(splat(1) / x))

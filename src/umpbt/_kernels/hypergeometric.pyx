@@ -1,0 +1,3 @@
+"""The hypergeometric kernels."""
+
+KERNELS = {}

@@ -1,0 +1,3 @@
+"""The sampling kernels."""
+
+KERNELS = {}

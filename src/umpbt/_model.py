@@ -1,0 +1,218 @@
+"""A model knows the Bayes factor g(y, θ) and its boundary r(θ)."""
+
+from abc import ABC, abstractmethod
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._arrays import row_labels
+from umpbt._design import Design
+from umpbt._evaluate import evaluate
+from umpbt._immutable import Immutable
+from umpbt._report import show
+from umpbt._result import Result
+from umpbt._threshold import DEFAULT_LEVEL, Threshold, read_threshold
+from umpbt._typing import Alternative, Container, Float
+from umpbt._validation import Domain, check_choice, common_shape
+
+
+class Model(Immutable, ABC):
+    """The base of every model: a statistic y whose Bayes factor g(y, θ) is monotone in y.
+
+    Parameters may be arrays, and broadcast with the arguments of each method. Every method takes
+    `workers`, the number of threads for large arrays, where -1 means every core.
+    """
+
+    __module__ = "umpbt"
+
+    # A subclass sets its parameters, and nothing else that is public, with `_set`. In the hooks at the
+    # end, `side` is +1 for θ above the null and −1 below; `tail` says the same of y.
+    _statistic_domain: Domain
+    _theta_domain: Domain
+    _alternatives: tuple[Alternative, ...] = ("two-sided", "greater", "less")  # the default comes first
+    _direction = 1  # −1 where y tends to fall as θ rises
+    _discrete = False
+    _has_distribution = True
+
+    @overload
+    def log_bf(self, y: Container, theta: ArrayLike, *, workers: int = 1) -> Container: ...
+    @overload
+    def log_bf(self, y: ArrayLike, theta: ArrayLike, *, workers: int = 1) -> Float: ...
+    def log_bf(self, y: Any, theta: Any, *, workers: int = 1) -> Any:
+        """The log Bayes factor log g(y, θ) for the point alternative `theta`, in the container given."""
+        y = self._admit_statistic(y, workers)
+        return self._log_bf(y, self._theta_domain.admit(theta, "theta", workers), workers)
+
+    @overload
+    def boundary(
+        self,
+        theta: Container,
+        *,
+        alpha: ArrayLike | None = None,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+        alternative: Alternative | None = None,
+        workers: int = 1,
+    ) -> Container: ...
+    @overload
+    def boundary(
+        self,
+        theta: ArrayLike,
+        *,
+        alpha: ArrayLike | None = None,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+        alternative: Alternative | None = None,
+        workers: int = 1,
+    ) -> Float: ...
+    def boundary(
+        self,
+        theta: Any,
+        *,
+        alpha: ArrayLike | None = None,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+        alternative: Alternative | None = None,
+        workers: int = 1,
+    ) -> Any:
+        """The statistic r(θ) at which the Bayes factor for `theta` equals γ, in the container given.
+
+        Give any γ > 0 as `gamma` or `log_gamma`. Otherwise γ is that of
+        ``design(alpha=alpha, alternative=alternative)``.
+        """
+        threshold = read_threshold(alpha, gamma, log_gamma)
+        if threshold is None or threshold.keyword == "alpha":
+            level = self.design(alpha=alpha, alternative=alternative, workers=workers).log_gamma
+        else:
+            level = threshold.log_gamma()
+        return self._boundary(self._admit_alternative(theta, workers), level, workers)
+
+    def design(
+        self,
+        *,
+        alpha: ArrayLike | None = None,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+        alternative: Alternative | None = None,
+        workers: int = 1,
+    ) -> Design:
+        """Find the uniformly most powerful Bayesian test.
+
+        Parameters
+        ----------
+        alpha, gamma, log_gamma : array_like, optional
+            At most one threshold: the level of the classical test to match, the Bayes factor γ to
+            exceed, or its logarithm. The default is ``alpha=0.05``, or for a discrete model the γ of
+            the 5% z test.
+        alternative : {"two-sided", "greater", "less"}, optional
+            The side of the null on which θ lies. The default is two-sided if the model has two sides.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        Design
+
+        Raises
+        ------
+        NoUMPBTError
+            If γ ≤ 1, or `alpha` is too large to match.
+        """
+        if alternative is None:
+            alternative = self._alternatives[0]
+        else:
+            check_choice(alternative, "alternative", self._alternatives)
+        threshold = read_threshold(alpha, gamma, log_gamma) or self._default_threshold(alternative)
+        threshold.require_evidence()
+        if threshold.value.shape:
+            common_shape(**self._parameters(), **{threshold.keyword: threshold.value})
+        if alternative == "two-sided":
+            return Design(self, alternative, threshold, *self._two_sided(threshold, workers))
+        side = 1 if alternative == "greater" else -1
+        if threshold.keyword == "alpha":
+            theta, level, critical = self._match(threshold.value, side, workers)
+        else:
+            level = threshold.log_gamma()
+            theta, critical = self._optimum(level, side, workers)
+        return Design(self, alternative, threshold, level, (theta,), (critical,))
+
+    def _test(self, y: ArrayLike, name: str, *, workers: int, **options: Any) -> Result:
+        """`design(**options).test(y)`, for functions that know the statistic by another name."""
+        statistic = self._copy_statistic(y, name, workers)
+        return Result(self.design(**options, workers=workers), statistic, workers, row_labels(y))
+
+    def _parameters(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        theirs = other._parameters()
+        return all(np.array_equal(value, theirs[name]) for name, value in self._parameters().items())
+
+    def __hash__(self) -> int:
+        return hash((type(self), *(v.shape if isinstance(v, np.ndarray) else v for v in self._parameters().values())))
+
+    def __repr__(self) -> str:
+        listed = ", ".join(f"{name}={show(value, 15)}" for name, value in self._parameters().items())
+        return f"{type(self).__name__}({listed})"
+
+    # Hooks with defaults.
+
+    def _admit_statistic(self, y: Any, workers: int) -> Any:
+        return self._statistic_domain.admit(y, "y", workers)
+
+    def _copy_statistic(self, y: ArrayLike, name: str, workers: int) -> Float:
+        return self._statistic_domain.copy(y, name, workers)
+
+    def _admit_alternative(self, theta: Any, workers: int) -> Any:
+        """Check a θ for `boundary`, which the null itself has none of."""
+        return self._theta_domain.admit(theta, "theta", workers)
+
+    def _default_threshold(self, alternative: Alternative) -> Threshold:
+        return DEFAULT_LEVEL
+
+    def _log_bf_mixture(self, y: Any, lower: Float, upper: Float, workers: int) -> Any:
+        """The log of the mean of g(y, lower) and g(y, upper)."""
+        halves = self._log_bf(y, lower, workers), self._log_bf(y, upper, workers)
+        return evaluate(_core.log_mean_exp, halves, workers)
+
+    def _two_sided(self, threshold: Threshold, workers: int) -> tuple[Float, tuple[Float, Float], tuple[Float, Float]]:
+        """Log γ, the lower and upper θ, and the lower and upper critical values."""
+        raise NotImplementedError
+
+    # Each model's own mathematics. Arguments are checked already.
+
+    @abstractmethod
+    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
+        """Log g(y, θ), by ufuncs alone so that containers survive; NaN outside the domain."""
+
+    @abstractmethod
+    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
+        """r(θ), likewise."""
+
+    @abstractmethod
+    def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
+        """θ* and the critical value r(θ*)."""
+
+    @abstractmethod
+    def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
+        """θ*, log γ and the critical value of the one-sided UMPBT of level α."""
+
+    @abstractmethod
+    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Float:
+        """The log of the classical test's p-value."""
+
+    @abstractmethod
+    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Float:
+        """The probability under θ that y lies strictly beyond the critical value."""
+
+    @abstractmethod
+    def _null_tail(self, critical: Float, tail: int, workers: int) -> Float:
+        """The same under the null."""
+
+    @abstractmethod
+    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+        """Draws of y under θ; the parameters and θ broadcast to `size`."""

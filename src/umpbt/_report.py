@@ -1,0 +1,47 @@
+"""Printing numbers and short reports."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def _each(values: ArrayLike, text: Callable[[Any], str]) -> str:
+    array = np.asarray(values)
+    if array.ndim == 0:
+        return text(array.item())
+    return np.array2string(array, separator=", ", threshold=6, edgeitems=3, formatter={"all": text})
+
+
+def show(values: ArrayLike, digits: int = 4) -> str:
+    """Numbers to a few significant digits, and whole ones in full; long arrays are abridged."""
+    return _each(values, lambda x: f"{x:.0f}" if abs(x) < 1e15 and x == round(x) else f"{x:.{digits}g}")
+
+
+def show_exp(logarithms: ArrayLike) -> str:
+    """Exp of the numbers, even beyond float64's range."""
+
+    def text(logarithm: float) -> str:
+        if not math.isfinite(logarithm) or abs(logarithm) < 700:
+            return f"{math.exp(logarithm):.4g}"
+        if abs(logarithm) > 1e10:
+            return f"exp({logarithm:.6g})"
+        power, fraction = divmod(logarithm / math.log(10), 1)
+        mantissa, carry = f"{10**fraction:.3e}".split("e")
+        return f"{float(mantissa):g}e{int(power) + int(carry):+d}"
+
+    return _each(logarithms, text)
+
+
+def show_flags(flags: ArrayLike) -> str:
+    """Truth values as yes and no."""
+    return _each(flags, lambda flag: "yes" if flag else "no")
+
+
+def report(title: str, rows: Mapping[str, str]) -> str:
+    """A title above aligned labels and values."""
+    width = max(map(len, rows)) + 4
+    lines = (f"  {label}".ljust(width) + text.replace("\n", "\n" + " " * width) for label, text in rows.items())
+    return "\n".join([title, *lines])

@@ -1,0 +1,23 @@
+"""Type names shared across the package."""
+
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray: TypeAlias = NDArray[np.float64]
+Float: TypeAlias = np.float64 | FloatArray
+Bool: TypeAlias = np.bool_ | NDArray[np.bool_]
+Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
+
+
+class Labelled(Protocol):
+    """A container with labels or chunks of its own, which ufuncs hand back: a Series, DataArray or Dask array."""
+
+    @property
+    def name(self) -> Any: ...
+
+    def __array_ufunc__(self, ufunc: Any, method: Any, /, *inputs: Any, **options: Any) -> Any: ...
+
+
+Container = TypeVar("Container", bound=Labelled)

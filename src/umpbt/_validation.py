@@ -1,0 +1,124 @@
+"""Checking arguments, with errors that name the argument, the value, its place and what is allowed."""
+
+import math
+import sys
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._arrays import as_floats, is_container, is_lazy
+from umpbt._evaluate import any_outside
+from umpbt._threads import check_workers, map_slices
+from umpbt._typing import Float, FloatArray
+
+Choice = TypeVar("Choice")
+
+TINY = math.ulp(0)
+HUGE = sys.float_info.max
+
+
+class NoUMPBTError(ValueError):
+    """No uniformly most powerful Bayesian test exists for the threshold that was asked for."""
+
+    __module__ = "umpbt"
+
+
+def first_index(faulty: ArrayLike) -> tuple[int, ...]:
+    """The index of the first true element."""
+    return tuple(map(int, np.unravel_index(np.argmax(faulty), np.shape(faulty))))
+
+
+def describe_first(faulty: ArrayLike, name: str, values: ArrayLike) -> str:
+    """The first faulty value and its place, as in "y[3] is -1"."""
+    index = first_index(faulty)
+    place = f"[{', '.join(map(str, index))}]" if index else ""
+    value = repr(float(np.broadcast_to(values, np.shape(faulty))[index])).removesuffix(".0")
+    return f"{name}{place} is {value}"
+
+
+def refuse(faulty: ArrayLike, name: str, values: ArrayLike, allowed: str, error: type[ValueError] = ValueError) -> None:
+    """Raise if any element is faulty."""
+    if faulty is not np.False_ and np.any(faulty):
+        raise error(f"{name} must be {allowed}, but {describe_first(faulty, name, values)}")
+
+
+def check_choice(value: Choice, name: str, choices: Collection[object]) -> Choice:
+    """The value, if it is one of the named options."""
+    if not isinstance(value, str) or value not in choices:
+        error = ValueError if isinstance(value, str) else TypeError
+        raise error(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def common_shape(**arguments: Any) -> tuple[int, ...]:
+    """The shape that the named arrays and numbers broadcast to."""
+    shapes = {name: value.shape for name, value in arguments.items() if getattr(value, "shape", ())}
+    try:
+        return np.broadcast_shapes(*shapes.values()) if shapes else ()
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
+        raise ValueError(f"these shapes do not broadcast together: {listed}") from None
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    """The numbers from `low` to `high` inclusive, described by `allowed`. NaN passes only if `missing`."""
+
+    allowed: str
+    low: float = -HUGE
+    high: float = HUGE
+    whole: bool = False
+    missing: bool = False
+
+    def view(self, value: object, name: str, workers: int = 1) -> Float:
+        """The checked value as float64, perhaps in the caller's own array."""
+        if type(value) in (float, int, np.float64) and self._holds(value):
+            return np.float64(value)  # type: ignore[arg-type]
+        values = as_floats(value, name)
+        if self._any_fault(values, workers):
+            faulty = (values < self.low) | (values > self.high) | (np.isnan(values) & (not self.missing))
+            refuse(faulty | (np.floor(values) < values) if self.whole else faulty, name, values, self.allowed)
+        return values if values.ndim else values[()]
+
+    def copy(self, value: object, name: str, workers: int = 1) -> Float:
+        """The checked value as float64 that the caller cannot change, for an object to keep."""
+        values = self.view(value, name, workers)
+        if isinstance(values, np.ndarray) and (values is value or not values.flags.owndata or is_container(value)):
+            return values.copy()
+        return values
+
+    def admit(self, value: Any, name: str, workers: int = 1) -> Any:
+        """The checked value as an argument for ufuncs, still in its container. Lazy data passes unchecked."""
+        if type(value) is float and self.low <= value <= self.high and not self.whole:
+            return value
+        if not is_container(value):
+            return self.view(value, name, workers)
+        if is_lazy(value):
+            return value
+        values = self.view(value, name, workers)
+        if not np.can_cast(np.asarray(value).dtype, np.float64):
+            return _core.second(value == 0, values)
+        return value
+
+    def _holds(self, number: Any) -> bool:
+        return bool(max(self.low, -HUGE) <= number <= min(self.high, HUGE) and not (self.whole and number % 1))
+
+    def _any_fault(self, values: FloatArray, workers: int) -> bool:
+        if workers != 1 and values.ndim:
+            parts = map_slices(
+                lambda part: self._any_fault(values[part], 1), len(values), values.size // 8, check_workers(workers)
+            )
+            return any(parts)
+        return any_outside(values, self.low, self.high, self.whole, self.missing)
+
+
+FINITE = Domain("finite")
+POSITIVE = Domain("positive and finite", low=TINY)
+NON_NEGATIVE = Domain("at least 0 and finite", low=0)
+OPEN_UNIT = Domain("strictly between 0 and 1", TINY, math.nextafter(1, 0))
+REAL_DATA = Domain("a number", -math.inf, math.inf, missing=True)
+NON_NEGATIVE_DATA = Domain("at least 0", 0, math.inf, missing=True)

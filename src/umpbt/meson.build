@@ -1,0 +1,40 @@
+numpy = declare_dependency(
+  compile_args: '-I' + run_command(py, '-c', 'import numpy; print(numpy.get_include())', check: true).stdout().strip(),
+)
+libm = cc.find_library('m', required: false)
+
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['-DUMPBT_AVX2', '-mavx2', '-mfma', '-mpopcnt'],
+    'avx512': ['-DUMPBT_AVX512', '-mavx512f', '-mavx512dq', '-mfma', '-mpopcnt'],
+  }
+endif
+
+# `_core.KERNEL_MODULES` lists the same names.
+foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sampling']
+  foreach name, flags : instruction_sets
+    py.extension_module(
+      f'@module@_@name@', f'_kernels/@module@.pyx',
+      cython_args: ['--module-name', f'umpbt._kernels.@module@_@name@'],
+      c_args: flags,
+      include_directories: '_kernels',
+      dependencies: [numpy, libm],
+      subdir: 'umpbt/_kernels',
+      install: true,
+    )
+  endforeach
+endforeach
+
+foreach module : ['_core', '_evaluate']
+  py.extension_module(module, f'@module@.pyx', dependencies: [numpy, libm], subdir: 'umpbt', install: true)
+endforeach
+
+py.install_sources('_kernels/__init__.py', subdir: 'umpbt/_kernels')
+install_subdir(
+  meson.current_source_dir(),
+  install_dir: py.get_install_dir(),
+  exclude_directories: ['_kernels', '__pycache__'],
+  exclude_files: ['meson.build', '_core.pyx', '_evaluate.pyx', '_loop.pxd'],
+  install_tag: 'python-runtime',
+)

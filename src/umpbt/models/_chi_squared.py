@@ -1,0 +1,72 @@
+"""The non-central χ² model (section 3.2 of the paper)."""
+
+from typing import Any
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._evaluate import evaluate
+from umpbt._model import Model
+from umpbt._typing import Alternative, Float
+from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, NoUMPBTError, first_index, refuse
+
+
+class ChiSquared(Model):
+    """A χ² statistic, whose non-centrality θ is 0 under the null.
+
+    Parameters
+    ----------
+    df : array_like
+        Degrees of freedom: positive, and not necessarily whole.
+
+    Examples
+    --------
+    >>> model = umpbt.ChiSquared(df=10)
+    >>> model.boundary([1, 10, 100], gamma=3).round(2)
+    array([36.09, 17.77, 42.21])
+    """
+
+    __module__ = "umpbt"
+
+    df: Float
+    _statistic_domain = NON_NEGATIVE_DATA
+    _theta_domain = NON_NEGATIVE
+    _alternatives = ("greater",)
+
+    def __init__(self, df: ArrayLike) -> None:
+        self._set(df=POSITIVE.copy(df, "df"))
+
+    def _admit_alternative(self, theta: Any, workers: int) -> Any:
+        return POSITIVE.admit(theta, "theta", workers)
+
+    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
+        return evaluate(_core.chi2_log_bf, (y, self.df, theta), workers)
+
+    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
+        return evaluate(_core.chi2_boundary, (theta, self.df, log_gamma), workers)
+
+    def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
+        return evaluate(_core.chi2_optimum, (log_gamma, self.df), workers)
+
+    def _match(self, alpha: Float, side: int, workers: int) -> Any:
+        theta, log_gamma, critical = evaluate(_core.chi2_match, (alpha, self.df), workers)
+        unmatched = theta == 0
+        if unmatched is not np.False_ and unmatched.any():
+            df = np.broadcast_to(self.df, unmatched.shape)[first_index(unmatched)]
+            limit = np.exp(_core.chi2_logsf(df, df))
+            refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist at df = {df:g}", NoUMPBTError)
+        return theta, log_gamma, critical
+
+    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
+        return evaluate(_core.chi2_logsf, (y, self.df), workers)
+
+    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
+        return scipy.stats.ncx2.sf(critical, self.df, theta)
+
+    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
+        return evaluate(_core.exp, (self._log_pvalue(critical, "greater", workers),), workers)
+
+    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+        return rng.noncentral_chisquare(self.df, theta, size)

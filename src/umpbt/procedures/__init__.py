@@ -1,0 +1,1 @@
+"""Procedures that take data and give a result."""

@@ -116,7 +116,7 @@ class Design(Immutable):
         """The probability of rejecting a true null hypothesis."""
         if self._threshold.keyword == "alpha" and not self.model._discrete:
             return self.alpha
-        return sum(self.model._null_tail(critical, tail, 1) for critical, tail in self._regions())
+        return sum(self.model._null_tail(critical, tail, 1) for critical, tail in self._regions())  # type: ignore[return-value]
 
     @lazy
     def alpha(self) -> Float:

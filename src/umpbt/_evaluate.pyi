@@ -3,9 +3,9 @@ from typing import Any
 import numpy as np
 from typing_extensions import TypeVar
 
-from umpbt._typing import FloatArray
+from umpbt._typing import Float, FloatArray
 
-_Outputs = TypeVar("_Outputs", default=Any)  # as for a ufunc, the caller knows what comes back
+_Outputs = TypeVar("_Outputs", default=Float)  # as for a ufunc, the caller knows what comes back
 
-def evaluate(ufunc: np.ufunc, arguments: tuple[Any, ...], workers: int = 1) -> _Outputs: ...  # type: ignore[misc, type-var]
+def evaluate(ufunc: np.ufunc, arguments: tuple[Any, ...], workers: int = 1) -> _Outputs: ...  # type: ignore[type-var]
 def any_outside(values: FloatArray, low: float, high: float, whole: bool, missing: bool) -> bool: ...

@@ -11,7 +11,7 @@ from umpbt._kernels.bessel cimport log_0f1
 from umpbt._kernels.block cimport VECTORS, add_input, bind3, get, put, read, varying, written
 from umpbt._kernels.brent cimport find_root, widen_down, widen_up
 from umpbt._kernels.chi2_tail cimport halve
-from umpbt._kernels.elementary cimport expm1, is_positive, log
+from umpbt._kernels.elementary cimport expm1, is_positive, log_ratio
 from umpbt._kernels.vector cimport (
     any_lane, at_least, equal, fma, less, mask, maximum, minimum, routine, select, sqrt, vec,
 )
@@ -34,10 +34,10 @@ cdef inline routine chi2_log_bf(const Block* block) noexcept nogil:
 
 
 cdef inline vec least_argument(vec b, vec level) noexcept nogil:
-    """A z with L(z) <= level, from L <= z^2 / 4b and L <= z - log min(2b, 1)."""
+    """A z with L(z) <= level, from L <= z^2 / 4b and L <= z, plus log(sqrt(1 + z) / 2b) if b < 1/2."""
     cdef vec linear = level
     if any_lane(less(b, 0.5)):
-        linear = level + log(minimum(2.0 * b, 1))
+        linear = select(less(b, 0.5), level - log_ratio(sqrt(level + 1.0), 2.0 * b), level)
     return maximum(2.0 * sqrt(b) * sqrt(level), linear)
 
 

@@ -51,13 +51,13 @@ class ChiSquared(Model):
         return evaluate(_core.chi2_optimum, (log_gamma, self.df), workers)
 
     def _match(self, alpha: Float, side: int, workers: int) -> Any:
-        theta, log_gamma, critical = evaluate(_core.chi2_match, (alpha, self.df), workers)
-        unmatched = theta == 0
+        solution: tuple[Float, Float, Float] = evaluate(_core.chi2_match, (alpha, self.df), workers)
+        unmatched = solution[0] == 0
         if unmatched is not np.False_ and unmatched.any():
             df = np.broadcast_to(self.df, unmatched.shape)[first_index(unmatched)]
             limit = np.exp(_core.chi2_logsf(df, df))
             refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist at df = {df:g}", NoUMPBTError)
-        return theta, log_gamma, critical
+        return solution
 
     def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
         return evaluate(_core.chi2_logsf, (y, self.df), workers)

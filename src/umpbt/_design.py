@@ -12,6 +12,7 @@ from umpbt._immutable import Immutable, frozen, lazy
 from umpbt._report import report, show, show_exp
 from umpbt._result import Result
 from umpbt._threshold import Threshold
+from umpbt._two_sided import TwoSided
 from umpbt._typing import Alternative, Container, Float
 
 if TYPE_CHECKING:
@@ -51,7 +52,6 @@ class Design(Immutable):
     shape: tuple[int, ...]
     _threshold: Threshold
     _thetas: tuple[Float, ...]
-    _criticals: tuple[Float, ...]
 
     def __init__(
         self,
@@ -60,9 +60,12 @@ class Design(Immutable):
         threshold: Threshold,
         log_gamma: Float,
         thetas: tuple[Float, ...],
-        criticals: tuple[Float, ...],
+        criticals: tuple[Float, ...] | None,
     ) -> None:
-        """Take over a solution: one θ and one critical value, or the lower and upper of each."""
+        """Take over a solution: one θ and one critical value, or the lower and upper of each.
+
+        A two-sided test's Bayes factors do not need its critical values, so those may be left until asked for.
+        """
         shape = thetas[0].shape
         self._set(
             model=model,
@@ -71,8 +74,14 @@ class Design(Immutable):
             shape=shape,
             _threshold=threshold,
             _thetas=tuple(map(frozen, thetas)),
-            _criticals=tuple(map(frozen, criticals)),
         )
+        if criticals is not None:
+            self._set(_criticals=tuple(map(frozen, criticals)))
+
+    @lazy
+    def _criticals(self) -> tuple[Float, ...]:
+        lower, upper = self._thetas
+        return tuple(map(frozen, TwoSided(self.model, 1).criticals(self.log_gamma, (lower, upper))))
 
     @property
     def theta(self) -> Float:
@@ -116,7 +125,10 @@ class Design(Immutable):
         """The probability of rejecting a true null hypothesis."""
         if self._threshold.keyword == "alpha" and not self.model._discrete:
             return self.alpha
-        return sum(self.model._null_tail(critical, tail, 1) for critical, tail in self._regions())  # type: ignore[return-value]
+        size: Any = sum(self.model._null_tail(critical, tail, 1) for critical, tail in self._regions())
+        if self._threshold.keyword == "alpha":
+            size = np.minimum(size, self.alpha)  # a size of exactly α can round to just above it
+        return size  # type: ignore[no-any-return]
 
     @lazy
     def alpha(self) -> Float:
@@ -177,7 +189,7 @@ class Design(Immutable):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        for array in (*self._thetas, *self._criticals):
+        for array in (*self._thetas, *state.get("_criticals", ())):
             frozen(array)
 
     def __repr__(self) -> str:

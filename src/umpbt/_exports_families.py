@@ -1,3 +1,6 @@
 """Public names."""
 
-__all__: list[str] = []
+from umpbt.models._normal_mean import NormalMean
+from umpbt.procedures._z import from_z
+
+__all__ = ["NormalMean", "from_z"]

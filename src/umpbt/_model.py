@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._arrays import row_labels
 from umpbt._design import Design
+from umpbt._discrete import align, default_threshold
 from umpbt._evaluate import evaluate
 from umpbt._immutable import Immutable
 from umpbt._report import show
 from umpbt._result import Result
 from umpbt._threshold import DEFAULT_LEVEL, Threshold, read_threshold
+from umpbt._two_sided import Pair, TwoSided
 from umpbt._typing import Alternative, Container, Float
 from umpbt._validation import Domain, check_choice, common_shape
 
@@ -33,7 +35,8 @@ class Model(Immutable, ABC):
     _theta_domain: Domain
     _alternatives: tuple[Alternative, ...] = ("two-sided", "greater", "less")  # the default comes first
     _direction = 1  # −1 where y tends to fall as θ rises
-    _discrete = False
+    _discrete = False  # y is a whole number; `_discrete.CountSide` has the conventions for `_optimum` and `_match`
+    _symmetric = False  # the null is θ = 0 and −y has the distribution of −θ, which shortens two-sided designs
     _has_distribution = True
 
     @overload
@@ -136,6 +139,8 @@ class Model(Immutable, ABC):
         else:
             level = threshold.log_gamma()
             theta, critical = self._optimum(level, side, workers)
+            if self._discrete:
+                critical = align(critical, side * self._direction, lambda y: self._log_bf(y, theta, workers), level)
         return Design(self, alternative, threshold, level, (theta,), (critical,))
 
     def _test(self, y: ArrayLike, name: str, *, workers: int, **options: Any) -> Result:
@@ -172,16 +177,20 @@ class Model(Immutable, ABC):
         return self._theta_domain.admit(theta, "theta", workers)
 
     def _default_threshold(self, alternative: Alternative) -> Threshold:
-        return DEFAULT_LEVEL
+        return default_threshold(alternative) if self._discrete else DEFAULT_LEVEL
 
     def _log_bf_mixture(self, y: Any, lower: Float, upper: Float, workers: int) -> Any:
         """The log of the mean of g(y, lower) and g(y, upper)."""
         halves = self._log_bf(y, lower, workers), self._log_bf(y, upper, workers)
         return evaluate(_core.log_mean_exp, halves, workers)
 
-    def _two_sided(self, threshold: Threshold, workers: int) -> tuple[Float, tuple[Float, Float], tuple[Float, Float]]:
-        """Log γ, the lower and upper θ, and the lower and upper critical values."""
-        raise NotImplementedError
+    def _two_sided(self, threshold: Threshold, workers: int) -> tuple[Float, Pair, Pair | None]:
+        """Log γ, the lower and upper θ, and the lower and upper critical values unless those can wait."""
+        tests = TwoSided(self, workers)
+        if threshold.keyword == "alpha":
+            return tests.match(threshold.value)
+        level = threshold.log_gamma()
+        return level, tests.alternatives(level), None
 
     # Each model's own mathematics. Arguments are checked already.
 

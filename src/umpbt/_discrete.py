@@ -1,0 +1,114 @@
+"""The conventions of tests on whole numbers, where many θ give one region and few sizes can be attained."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from umpbt import _core
+from umpbt._evaluate import evaluate
+from umpbt._threshold import DEFAULT_LEVEL, Threshold
+from umpbt._typing import Alternative, Float
+from umpbt._validation import NoUMPBTError, first_index, refuse
+
+if TYPE_CHECKING:
+    from umpbt._model import Model
+
+TIE = 1e-13  # how far rounding can move a tail probability, relatively, or a critical value near the extreme
+
+
+def z_threshold(alpha: Float, alternative: Alternative) -> Threshold:
+    """The γ of the z test of level α."""
+    if alternative == "two-sided":
+        return Threshold("log_gamma", evaluate(_core.normal_two_sided_match, (alpha, 1.0, 0.0))[-1])
+    return Threshold("log_gamma", evaluate(_core.normal_match, (alpha, 1.0, 1.0, 0.0))[-1])
+
+
+def default_threshold(alternative: Alternative) -> Threshold:
+    """The γ of the 5% z test. Matching α instead would make the evidence jump with the parameters."""
+    return z_threshold(DEFAULT_LEVEL.value, alternative)
+
+
+def critical_count(null: Any, alpha: Float, tail: int) -> Any:
+    """The count c for which y beyond c is the largest region of size at most α, from a SciPy distribution."""
+    if tail > 0:
+        count = null.isf(alpha)
+        return count - (null.sf(count - 1) <= alpha * (1 + TIE))
+    count = null.ppf(alpha)
+    return count + (null.cdf(count) <= alpha * (1 + TIE))
+
+
+class CountSide(NamedTuple):
+    """One side of a discrete model's null, with what the conventions need to know of it."""
+
+    model: "Model"
+    side: int
+    null_mean: Float
+    extreme: Float | float  # the last possible count on this side, or an infinity
+    estimate: Callable[[Float], Float]  # the θ that maximises g at a real y: in an exponential family, of mean y
+    workers: int
+
+    @property
+    def tail(self) -> int:
+        """+1 if large counts reject, −1 if small ones do."""
+        return self.side * self.model._direction
+
+    def match(self, alpha: Float, count: Float) -> tuple[Float, Float, Float]:
+        """θ*, log γ and the critical value of the test that rejects beyond `count`, the critical count for α."""
+        self._require_beyond_mean(alpha, count)
+        critical = mean = count
+        at_extreme, rare = count == self.extreme, self.tail * (count - self.null_mean) <= 0
+        if holds_anywhere(at_extreme | rare):
+            critical = np.where(rare & ~at_extreme, (self.null_mean + count + self.tail) / 2, count)[()]
+            mean = np.where(at_extreme, self._inside_extreme(), critical)[()]
+        theta = self.estimate(mean)
+        return theta, self.model._log_bf(critical, theta, self.workers), critical
+
+    def complete(self, log_gamma: Float, theta: Float, critical: Float) -> tuple[Float, Float]:
+        """θ* and the critical value from the minimum of r(θ), which has none to offer where no count can reject.
+
+        There the critical value given is at or beyond the extreme count, and θ is ignored.
+        """
+        if not holds_anywhere(np.isfinite(self.extreme)):
+            return theta, critical
+        powerless = (self.tail * (self.extreme - critical) < TIE) | (self.null_mean == self.extreme)
+        if not holds_anywhere(powerless):
+            return theta, critical
+        nearly_extreme = self.estimate(self._inside_extreme())
+        boundary = self.model._boundary(nearly_extreme, log_gamma, self.workers)
+        beyond = np.where(np.isfinite(boundary) & (self.tail * (boundary - self.extreme) > 0), boundary, self.extreme)
+        return np.where(powerless, nearly_extreme, theta)[()], np.where(powerless, beyond, critical)[()]
+
+    def _inside_extreme(self) -> Any:
+        """Half a count inside the extreme, or halfway from it to the null mean if that is nearer."""
+        return self.extreme - self.tail * np.minimum(np.abs(self.extreme - self.null_mean), 1) / 2
+
+    def _require_beyond_mean(self, alpha: Float, count: Float) -> None:
+        """Only counts beyond the null mean can be evidence for the alternative."""
+        unmatched = self.tail * (count - self.null_mean) <= -1
+        if holds_anywhere(unmatched):
+            too_near = self.tail * (np.floor(self.tail * self.null_mean) - 1)
+            refuse_level(unmatched, alpha, self.model._null_tail(too_near, self.tail, self.workers))
+
+
+def align(critical: Float, tail: int, log_bf: Callable[[Float], Float], log_gamma: Float) -> Any:
+    """The critical value, moved where rounding has left a count on the side that its Bayes factor denies."""
+    count = np.rint(critical)
+    with np.errstate(all="ignore"):
+        close = abs(critical - count) <= 1e-9 * (1 + abs(count))
+    if not holds_anywhere(close):
+        return critical
+    evidence, beyond = log_bf(np.where(close, count, np.nan)[()]), tail * count > tail * critical
+    critical = np.where((evidence <= log_gamma) & beyond, count, critical)
+    return np.where((evidence > log_gamma) & ~beyond, count - tail * np.spacing(np.fmax(abs(count), 1)), critical)[()]
+
+
+def refuse_level(unmatched: Any, alpha: Float, limits: Float) -> None:
+    """Raise for the first α that is too large to match, with the limit that applies to it."""
+    limit = np.broadcast_to(limits, np.shape(unmatched))[first_index(unmatched)]
+    refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist", NoUMPBTError)
+
+
+def holds_anywhere(flags: Any) -> bool:
+    """`np.any`, without its cost on one flag."""
+    return bool(flags.any() if flags.ndim else flags)

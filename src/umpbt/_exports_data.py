@@ -1,3 +1,6 @@
 """Public names."""
 
-__all__: list[str] = []
+from umpbt.procedures._table_result import TableResult
+from umpbt.procedures._tables import contingency_test
+
+__all__ = ["TableResult", "contingency_test"]

@@ -1,0 +1,96 @@
+"""What the tests of independence and of goodness of fit share: from counts, through the kernel, to a result."""
+
+import math
+from typing import Any, Literal, NoReturn, TypeAlias
+
+import numpy as np
+
+from umpbt import _core
+from umpbt._arrays import as_floats
+from umpbt._threads import check_workers, map_slices
+from umpbt._typing import FloatArray
+from umpbt._validation import check_choice, describe_first, first_index, refuse
+from umpbt.procedures._designs import Options, chi2_design
+from umpbt.procedures._table_result import TableResult
+
+Statistic: TypeAlias = Literal["pearson", "likelihood-ratio", "neyman"]
+
+LARGEST_COUNT = 1e290  # as in the kernel: no total can overflow
+KERNEL = _core.kernels("tables")
+
+
+def as_counts(value: object, name: str) -> np.ndarray:
+    """An array that the kernel can read, which is the caller's own wherever possible. The kernel checks it."""
+    if type(value) is not np.ndarray or value.dtype.char not in "dflqihbLQIHB" or not value.dtype.isnative:
+        value = as_floats(value, name)
+    return value if value.flags.aligned else value.copy()
+
+
+def check_counts(counts: np.ndarray, name: str) -> FloatArray:
+    """The counts as float64, or an error that names the first that is not a count."""
+    values = as_floats(counts, name)
+    refuse(values < 0, name, values, "counts, which are at least 0")
+    refuse(values > LARGEST_COUNT, name, values, f"counts of at most {LARGEST_COUNT:g}")
+    refuse(np.floor(values) < values, name, values, "whole counts, not proportions, percentages or weights")
+    return values
+
+
+def tally_counts(
+    counts: np.ndarray, name: str, weights: FloatArray | None, statistic: str, correction: bool, workers: int
+) -> Any:
+    """Run the kernel on tables in the last two axes, or with `weights` of the same shape, on rows in the last."""
+    kind = KERNEL.KINDS[check_choice(statistic, "statistic", KERNEL.KINDS)]
+    if weights is None:
+        shape = (math.prod(counts.shape[:-2]), *counts.shape[-2:])
+    else:
+        shape = (math.prod(counts.shape[:-1]), 1, counts.shape[-1])
+        weights = weights.reshape(shape)
+    tally = KERNEL.Tally(counts.reshape(shape), weights, kind, correction)
+    if check_workers(workers) == 1:
+        tally.run(slice(0, shape[0]))
+    else:
+        map_slices(tally.run, shape[0], counts.size // 4, check_workers(workers))
+    if tally.any_invalid:
+        check_counts(counts, name)
+    return tally
+
+
+def conclude(
+    tally: Any, shape: tuple[int, ...], options: Options, ddof: float = 0, labels: Any = None, **factors: Any
+) -> TableResult:
+    """The result for a stack of this shape. Tables that cannot be tested borrow the df of one that can."""
+    statistic, df = (
+        (tally.statistic.reshape(shape), tally.df.reshape(shape)) if shape else (tally.statistic[0], tally.df[0])
+    )
+    if tally.least_df >= tally.most_df:
+        design_df = np.float64(tally.most_df or 1)
+    else:
+        design_df = np.where(df > 0, df, tally.most_df)
+    return TableResult(chi2_design(design_df, options), statistic, options["workers"], labels, _df=df, **factors)
+
+
+def refuse_empty_cell(counts: np.ndarray, name: str, result: TableResult) -> NoReturn:
+    """Neyman's statistic divides by each count."""
+    cell = describe_first((counts == 0) & (result.expected > 0), name, counts)
+    raise ValueError(f"Neyman's statistic divides by every count, but {cell}; use statistic='pearson'")
+
+
+def guard_sparse(result: TableResult, tally: Any, counts: np.ndarray, name: str, single: bool) -> TableResult:
+    """Withhold evidence for H₁ that comes mostly from cells expected to hold under 1."""
+    stack = counts.shape[: -1 if result._one_way else -2]
+    unfounded = tally.sparse.reshape(stack) & (result.log_bf > 0)
+    if not unfounded.any():
+        return result
+    if not single:
+        kept = {key: np.where(unfounded, np.nan, getattr(result, key)) for key in ("statistic", "log_bf")}
+        return TableResult._trusted(**{**vars(result), **kept})
+    expected = result.expected
+    with np.errstate(all="ignore"):
+        terms = np.where((expected < 1) & (counts > 0), np.abs(counts - expected) / np.sqrt(expected), 0)
+    worst = terms == terms.max()
+    exact = "binomial_test for one category" if result._one_way else "fisher_test for a 2×2 table"
+    raise ValueError(
+        f"{name} is too sparse for Pearson's statistic, whose evidence would rest on cells expected to hold under 1: "
+        f"{describe_first(worst, name, counts)} where {expected[first_index(worst)]:.3g} is expected. "
+        f"Use {exact}, statistic='likelihood-ratio', or allow_sparse=True"
+    )

@@ -1,4 +1,4 @@
-"""The kernels that belong to no model: the domain check, and arithmetic on results."""
+"""The kernels that belong to no model: the domain check, arithmetic on results, and conjugate Bayes factors."""
 
 from libc.math cimport M_LN2
 from libc.stdint cimport uintptr_t
@@ -6,7 +6,9 @@ from libc.stdint cimport uintptr_t
 from umpbt._kernels cimport elementary
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport get, put
+from umpbt._kernels.dirichlet cimport dirichlet_term, log_gamma_excess
 from umpbt._kernels.export cimport export
+from umpbt._kernels.normal_prior cimport normal_log_odds, normal_one_sided, normal_point_null
 from umpbt._kernels.vector cimport (
     LANES, any_lane, at_least, at_most, floor, greater, less, load, mask, nowhere, routine, splat, vec,
 )
@@ -57,6 +59,20 @@ cdef routine posterior_null(const Block* block) noexcept nogil:
         put(block, 0, i, prior / (prior + (1.0 - prior) * elementary.exp(get(block, 0, i))))
 
 
+cdef routine difference(const Block* block) noexcept nogil:
+    """(a, b) -> a - b, which may overflow quietly."""
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        put(block, 0, i, get(block, 0, i) - get(block, 1, i))
+
+
+cdef routine posterior_from_odds(const Block* block) noexcept nogil:
+    """(log BF, log of the prior odds for the null) -> its posterior probability."""
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        put(block, 0, i, splat(1) / (elementary.exp(get(block, 0, i) - get(block, 1, i)) + 1.0))
+
+
 cdef routine second(const Block* block) noexcept nogil:
     """(a, b) -> b. As a ufunc, this hands b back in a's container."""
     cdef Py_ssize_t i
@@ -67,9 +83,16 @@ cdef routine second(const Block* block) noexcept nogil:
 WIDTH = LANES
 ANY_OUTSIDE = <uintptr_t>any_outside
 KERNELS = {
+    "difference": export(difference, 2, 1),
+    "dirichlet_term": export(dirichlet_term, 3, 1),
     "exp": export(exp, 1, 1),
     "log": export(log, 1, 1),
+    "log_gamma_excess": export(log_gamma_excess, 1, 1),
     "log_mean_exp": export(log_mean_exp, 2, 1),
+    "normal_log_odds": export(normal_log_odds, 3, 1),
+    "normal_one_sided": export(normal_one_sided, 6, 2),
+    "normal_point_null": export(normal_point_null, 6, 1),
+    "posterior_from_odds": export(posterior_from_odds, 2, 1),
     "posterior_null": export(posterior_null, 2, 1),
     "second": export(second, 2, 1),
 }

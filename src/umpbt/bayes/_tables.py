@@ -1,0 +1,167 @@
+"""The two Dirichlet Bayes factors for a two-way table that section 3.2.1 of the paper compares with."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._maximise import maximise
+from umpbt._threads import check_workers, map_slices
+from umpbt._typing import Float, FloatArray
+from umpbt._validation import Domain, common_shape, refuse
+from umpbt.bayes import _albert
+from umpbt.procedures._counts import as_counts, check_counts
+
+PRECISION = Domain("between 1e-100 and 1e100", 1e-100, 1e100)
+LARGEST_TOTAL = 1e12  # rounding costs the log Bayes factor about 1e-16 of the total
+MOST_LINES = 60  # Albert's integral has a dimension for each row and column
+CHUNK = 2**11  # cells at a time: their terms for a whole grid of precisions stay in the cache
+
+
+def albert_log_bf(
+    table: ArrayLike, precision: ArrayLike | None = None, *, margins: bool | None = None, workers: int = 1
+) -> Float:
+    """The log of Albert's (1990) Bayes factor against independence.
+
+    Under the null the row and column probabilities a and b are uniform. Under the alternative the
+    cells are Dirichlet(K aᵢ bⱼ), with the same law for a and b. The integral over a and b is
+    deterministic, and the Bayes factor is within 0.5% on tables up to 10×10.
+
+    Parameters
+    ----------
+    table : array_like
+        Counts, or a stack of tables, read as in `umpbt.contingency_test`: empty rows and columns are
+        left out. At most 60 rows and columns together, and a total of at most 1e12.
+    precision : array_like, optional
+        K, which broadcasts with the stack. By default, the K that gives the largest Bayes factor.
+    margins : bool, optional
+        Whether the last row and column hold totals, as in `umpbt.contingency_test`.
+    workers : int, default 1
+        Threads for a stack; -1 means every core.
+
+    Returns
+    -------
+    float or ndarray
+
+    Raises
+    ------
+    RuntimeError
+        If the integral has dozens of modes. That takes a large table far from independence, with a
+        precision far above the best one.
+
+    Examples
+    --------
+    >>> table = [[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]
+    >>> print(f"{np.exp(umpbt.bayes.albert_log_bf(table)):.2f}")
+    2.99
+    """
+    return _for_each_table(_albert_log_bfs, table, precision, margins, workers, cost=2**15)
+
+
+def empirical_dirichlet_log_bf(
+    table: ArrayLike, precision: ArrayLike | None = None, *, margins: bool | None = None, workers: int = 1
+) -> Float:
+    """The log Bayes factor of a Dirichlet prior centred on the table's own margins.
+
+    With the observed margins a and b, and DM for a Dirichlet-multinomial probability, this is
+    DM(cells; K aᵢ bⱼ) / (DM(rows; K aᵢ) DM(columns; K bⱼ)). Its maximum matches the figure that the
+    paper credits to Good and Crook (1987), though it may not be their method.
+
+    Parameters
+    ----------
+    table : array_like
+        Counts, or a stack of tables, read as in `umpbt.contingency_test`, with a total of at most 1e12.
+    precision : array_like, optional
+        K, which broadcasts with the stack. By default, the K that gives the largest Bayes factor.
+        That is infinite for an r×c table with fewer than r + c − 1 occupied cells.
+    margins : bool, optional
+        Whether the last row and column hold totals, as in `umpbt.contingency_test`.
+    workers : int, default 1
+        Threads for a large stack; -1 means every core.
+
+    Returns
+    -------
+    float or ndarray
+
+    Examples
+    --------
+    >>> table = [[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]
+    >>> print(f"{np.exp(umpbt.bayes.empirical_dirichlet_log_bf(table)):.2f}")
+    3.06
+    """
+    return _for_each_table(_empirical_log_bfs, table, precision, margins, workers, cost=1)
+
+
+def _for_each_table(
+    log_bfs: Callable[[FloatArray, FloatArray | None], FloatArray],
+    table: ArrayLike,
+    precision: ArrayLike | None,
+    margins: bool | None,
+    workers: int,
+    cost: int,
+) -> Float:
+    """Give `log_bfs` the tables that can be tested, a chunk at a time; the others get NaN."""
+    counts = check_counts(as_counts(table, "table"), "table")
+    if counts.ndim < 2:
+        raise ValueError(f"table must have rows and columns, but has shape {counts.shape}")
+    totals = np.einsum("...ij->...", counts)
+    refuse(totals > LARGEST_TOTAL, "the total of table", totals, f"at most {LARGEST_TOTAL:g}")
+    precisions = None if precision is None else PRECISION.view(precision, "precision")
+    shape = common_shape(**{"the stack of tables": totals, "precision": precisions})
+    rows, columns = counts.shape[-2:]
+    answers = np.full(shape, np.nan)
+    flat = np.broadcast_to(counts, (*shape, rows, columns)).reshape(answers.size, rows, columns)
+    flat_precisions = None if precisions is None else np.broadcast_to(precisions, shape).ravel()
+    step = max(1, CHUNK // max(1, rows * columns))
+
+    def task(part: slice) -> None:
+        for start in range(part.start, part.stop, step):
+            chunk = flat[start : min(start + step, part.stop)]
+            lines = np.minimum(*((np.einsum(sums, chunk) > 0).sum(axis=1) for sums in ("kij->ki", "kij->kj")))
+            usable = start + np.flatnonzero((lines > 1) & ~np.isnan(chunk).any(axis=(1, 2)))
+            if len(usable):
+                chosen = None if flat_precisions is None else flat_precisions[usable]
+                answers.flat[usable] = log_bfs(flat[usable], chosen)
+
+    map_slices(task, answers.size, flat.size * cost, check_workers(workers))
+    if counts.ndim == 2 and answers.size and np.isnan(answers.flat[0]) and not np.isnan(totals):
+        raise ValueError("table must have at least two rows and two columns that are not empty")
+    return answers[()]
+
+
+def _albert_log_bfs(tables: FloatArray, precisions: FloatArray | None) -> FloatArray:
+    answers = np.empty(len(tables))
+    for k, table in enumerate(tables):
+        occupied = table[np.ix_(table.any(axis=1), table.any(axis=0))]
+        if sum(occupied.shape) > MOST_LINES:
+            raise ValueError(f"table must have at most {MOST_LINES} rows and columns together, not {occupied.shape}")
+        integrand = _albert.Integrand(occupied)
+        with np.errstate(under="ignore"):
+            if precisions is None:
+                answers[k] = _albert.largest_log_bf(integrand)
+            else:
+                answers[k] = _albert.log_bf_at(integrand, precisions[k])
+    return answers
+
+
+def _empirical_log_bfs(tables: FloatArray, precisions: FloatArray | None) -> FloatArray:
+    rows, columns = np.einsum("kij->ki", tables), np.einsum("kij->kj", tables)  # exact, being whole
+    total = rows.sum(axis=1, keepdims=True)
+    cells, means = tables.reshape(len(tables), -1), (rows[:, :, None] * (columns / total)[:, None])
+    # The total is the normalising term of the cells' probability, less those of both margins.
+    observed = np.hstack([cells, total, rows, columns])
+    expected = np.hstack([means.reshape(cells.shape), total, rows, columns])
+    signs = np.where(np.arange(observed.shape[1]) <= cells.shape[1], 1.0, -1.0)
+
+    def log_bf(precision: FloatArray) -> FloatArray:
+        terms = _core.dirichlet_term(observed[:, None], expected[:, None], (precision / total)[:, :, None], order="C")
+        return np.einsum("kpc,c->kp", terms, signs)  # type: ignore[no-any-return]
+
+    if precisions is not None:
+        return log_bf(precisions[:, None])[:, 0]
+    grid = -6 + (np.log(total) + 15) * np.linspace(0, 1, 20)
+    _, peak = maximise(lambda log_precision: log_bf(np.exp(log_precision)), grid, rounds=3)
+    # The limits: 1 as K grows, and a multiple of K to this power as K shrinks.
+    power = (observed > 0) @ signs
+    return np.where(power < 0, np.inf, np.maximum(peak, log_bf(np.full_like(total, 1e-12))[:, 0]).clip(0))

@@ -1,0 +1,32 @@
+# Ratios of gamma functions in log space, with the large parts of Stirling's form cancelled by hand.
+
+from umpbt._kernels.coefficients cimport STIRLING_FROM
+from umpbt._kernels.elementary cimport log, log1p, log_ratio, log_shortfall
+from umpbt._kernels.gamma cimport log_factorial, log_stirling_factor
+from umpbt._kernels.vector cimport any_lane, at_least, at_most, fma, less, mask, select, splat, vec
+
+
+cdef inline vec divergence(vec k, vec mean, vec gap) noexcept nogil:
+    """`poisson_divergence`, for callers that know gap = mean - k better than subtraction would give it."""
+    cdef vec f = gap / k
+    cdef mask near = at_least(f, -0.29) & at_most(f, 0.41)
+    if not any_lane(~near):
+        return k * log_shortfall(f)
+    return select(near, k * log_shortfall(f), fma(k, log_ratio(k, mean), gap))
+
+
+cdef inline vec log_scaled_factorial(vec x) noexcept nogil:
+    """log(Gamma(x + 1) (e / x)^x), for any x > 0."""
+    cdef mask small = less(x, STIRLING_FROM)
+    cdef vec value = splat(0)
+    if any_lane(small):
+        value = fma(x, 1.0 - log(x), log_factorial(x))
+    if any_lane(~small):
+        value = select(small, value, log_stirling_factor(x))
+    return value
+
+
+cdef inline vec log_rising(vec x, vec n) noexcept nogil:
+    """log(Gamma(x + n) / Gamma(x)), for x > 0 and x + n > 0."""
+    cdef vec powers = fma(x - 1.0, log1p(n / x), n * (log(x + n) - 1.0))
+    return powers + (log_scaled_factorial(x + n) - log_scaled_factorial(x))

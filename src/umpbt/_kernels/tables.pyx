@@ -1,12 +1,19 @@
-"""The chi-squared statistics of a stack of tables, in one pass over the caller's own array."""
+"""Chi-squared statistics from stacks of tables and of matrices, in one pass over the caller's own array."""
 
 cimport cython
 cimport numpy as cnp
+from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY
 
-from umpbt._kernels.counts cimport Stack, any_invalid, as_stack, read_tile
+from umpbt._kernels.abi cimport Block
+from umpbt._kernels.block cimport get, put
+from umpbt._kernels.export cimport export
+from umpbt._kernels.quadratic_form cimport ASYMMETRIC, INDEFINITE, MAX_ORDER, factorise, quadratic_form
+from umpbt._kernels.stacks cimport Stack, any_invalid, as_stack, read_tile
 from umpbt._kernels.table_statistics cimport LIKELIHOOD_RATIO, NEYMAN, PEARSON, Summary, contingency, goodness_of_fit
-from umpbt._kernels.vector cimport LANES, any_lane, lane, maximum, minimum, routine, select, splat, store, vec
+from umpbt._kernels.vector cimport (
+    LANES, any_lane, fabs, lane, less, maximum, minimum, routine, select, splat, store, vec,
+)
 from umpbt._kernels.wide_tables cimport wide_contingency, wide_goodness_of_fit
 from umpbt._loop cimport raised_flags, restore_flags
 
@@ -15,8 +22,9 @@ cnp.import_array()
 cdef enum:
     TILE_CELLS = 256  # a larger table is read along its longer side
 
-KERNELS = {}
 KINDS = {"pearson": PEARSON, "likelihood-ratio": LIKELIHOOD_RATIO, "neyman": NEYMAN}
+MATRIX_FAULTS = {"symmetric": ASYMMETRIC, "positive definite": INDEFINITE}
+LARGEST_ORDER = MAX_ORDER
 
 
 cdef struct Task:
@@ -162,3 +170,37 @@ cdef class Tally:
             for k in range(LANES):
                 self.least_df = min(self.least_df, lane(found.least_df, k))
                 self.most_df = max(self.most_df, lane(found.most_df, k))
+
+
+def quadratic_forms(
+    cnp.ndarray vectors, cnp.ndarray matrices, double asymmetry, double least_pivot, double[::1] forms
+):
+    """Fill `forms` with x' M^-1 x, or a matrix's fault, from aligned arrays of shapes (n, 1, k) and (n, k, k)."""
+    cdef vec x[MAX_ORDER]
+    cdef vec factor[MAX_ORDER * MAX_ORDER]
+    cdef Stack left = as_stack(vectors), middle = as_stack(matrices)
+    cdef Py_ssize_t count, first = 0
+    cdef vec fault = splat(0)
+    cdef int flags = raised_flags()
+    with nogil:
+        while first < forms.shape[0]:
+            count = min(<Py_ssize_t>LANES, forms.shape[0] - first)
+            if first == 0 or middle.table_step:
+                read_tile(&middle, first, count, <double*>factor)
+                fault = factorise(factor, middle.rows, asymmetry, least_pivot)
+            read_tile(&left, first, count, <double*>x)
+            write(&forms[first], quadratic_form(x, factor, middle.rows, fault), count)
+            first += count
+    restore_flags(flags)
+
+
+cdef routine natural_log_pvalue(const Block* block) noexcept nogil:
+    """(log p in some base, log of the base, log alpha) -> log p; log alpha itself if they differ by rounding."""
+    cdef vec log_p, level
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        log_p, level = get(block, 0, i) * get(block, 1, i) + 0.0, get(block, 2, i)
+        put(block, 0, i, select(less(fabs(log_p - level), -2 * DBL_EPSILON * level), level, log_p))
+
+
+KERNELS = {"natural_log_pvalue": export(natural_log_pvalue, 3, 1)}

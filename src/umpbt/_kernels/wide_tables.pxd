@@ -4,7 +4,7 @@ from libc.string cimport memset
 
 from umpbt._kernels.abi cimport BLOCK_SIZE
 from umpbt._kernels.block cimport VECTORS
-from umpbt._kernels.counts cimport Stack, any_invalid, read_run
+from umpbt._kernels.stacks cimport Stack, any_invalid, read_run
 from umpbt._kernels.table_statistics cimport Summary, Sums, add_row, begin_sums, occupied, sum_of, summarise
 from umpbt._kernels.vector cimport LANES, lane, load, splat, store, vec
 

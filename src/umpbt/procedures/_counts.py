@@ -1,16 +1,16 @@
 """What the tests of independence and of goodness of fit share: from counts, through the kernel, to a result."""
 
 import math
-from typing import Any, Literal, NoReturn, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from umpbt import _core
 from umpbt._arrays import as_floats
 from umpbt._threads import check_workers, map_slices
-from umpbt._typing import FloatArray
+from umpbt._typing import Float, FloatArray
 from umpbt._validation import check_choice, describe_first, first_index, refuse
-from umpbt.procedures._designs import Options, chi2_design
+from umpbt.procedures._options import Options, chi2_design
 from umpbt.procedures._table_result import TableResult
 
 Statistic: TypeAlias = Literal["pearson", "likelihood-ratio", "neyman"]
@@ -56,32 +56,34 @@ def tally_counts(
 
 
 def conclude(
-    tally: Any, shape: tuple[int, ...], options: Options, ddof: float = 0, labels: Any = None, **factors: Any
+    tally: Any, stack: tuple[int, ...], options: Options, ddof: Float | None = None, **more: Any
 ) -> TableResult:
-    """The result for a stack of this shape. Tables that cannot be tested borrow the df of one that can."""
-    statistic, df = (
-        (tally.statistic.reshape(shape), tally.df.reshape(shape)) if shape else (tally.statistic[0], tally.df[0])
-    )
-    if tally.least_df >= tally.most_df:
-        design_df = np.float64(tally.most_df or 1)
-    else:
-        design_df = np.where(df > 0, df, tally.most_df)
-    return TableResult(chi2_design(design_df, options), statistic, options["workers"], labels, _df=df, **factors)
+    """The result for a stack of this shape. In the design, a table with no df borrows another's."""
+    statistic, df = tally.statistic.reshape(stack)[()], tally.df.reshape(stack)[()]
+    least, most = tally.least_df, tally.most_df
+    if ddof is not None:
+        statistic, df = np.where(df > ddof, statistic, np.nan)[()], np.where(df > ddof, df - ddof, np.nan)[()]
+        least, most = np.fmin.reduce(df, None, initial=np.inf), np.fmax.reduce(df, None, initial=0)
+    design = chi2_design(np.float64(most or 1) if least >= most else np.where(df > 0, df, most), options)
+    return TableResult(design, statistic, options["workers"], _df=df, **more)
 
 
-def refuse_empty_cell(counts: np.ndarray, name: str, result: TableResult) -> NoReturn:
-    """Neyman's statistic divides by each count."""
+def refuse_untestable(result: TableResult, counts: np.ndarray, name: str, needs: str) -> None:
+    """Say why a single table has no statistic, unless a count is missing."""
+    if np.isnan(counts).any():
+        return
+    if np.isnan(result.df).any():
+        raise ValueError(f"{name} must have {needs}")
     cell = describe_first((counts == 0) & (result.expected > 0), name, counts)
-    raise ValueError(f"Neyman's statistic divides by every count, but {cell}; use statistic='pearson'")
+    raise ValueError(f"Neyman's statistic divides by each count, so none may be zero, but {cell}")
 
 
-def guard_sparse(result: TableResult, tally: Any, counts: np.ndarray, name: str, single: bool) -> TableResult:
-    """Withhold evidence for H₁ that comes mostly from cells expected to hold under 1."""
-    stack = counts.shape[: -1 if result._one_way else -2]
-    unfounded = tally.sparse.reshape(stack) & (result.log_bf > 0)
+def guard_sparse(result: TableResult, sparse: np.ndarray, counts: np.ndarray, name: str) -> TableResult:
+    """Withhold evidence for H₁ from the tables whose statistic comes mostly from cells expected to hold under 1."""
+    unfounded = sparse & (result.log_bf > 0)
     if not unfounded.any():
         return result
-    if not single:
+    if sparse.ndim:
         kept = {key: np.where(unfounded, np.nan, getattr(result, key)) for key in ("statistic", "log_bf")}
         return TableResult._trusted(**{**vars(result), **kept})
     expected = result.expected

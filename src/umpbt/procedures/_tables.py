@@ -1,11 +1,22 @@
 """The χ² test of a two-way table (section 3.2.1 of the paper)."""
 
-import numpy as np
+import math
+
 from numpy.typing import ArrayLike
 
-from umpbt.procedures._counts import Statistic, as_counts, conclude, guard_sparse, refuse_empty_cell, tally_counts
-from umpbt.procedures._designs import Options
+from umpbt.procedures._counts import (
+    Statistic,
+    as_counts,
+    check_counts,
+    conclude,
+    guard_sparse,
+    refuse_untestable,
+    tally_counts,
+)
+from umpbt.procedures._labels import split_frame
+from umpbt.procedures._options import Options, check_flags
 from umpbt.procedures._table_result import TableResult
+from umpbt.procedures._totals import may_hold_totals, named_total, without_totals
 
 
 def contingency_test(
@@ -20,21 +31,63 @@ def contingency_test(
     log_gamma: ArrayLike | None = None,
     workers: int = 1,
 ) -> TableResult:
-    """Test whether the rows and columns of a table of counts are independent."""
-    counts = as_counts(table, "table")
+    """Test whether a table's rows and columns are independent, or equally whether its rows share one distribution.
+
+    Empty rows and columns are dropped, and df follows. Where a single table cannot be tested and
+    raises, a table in a stack gives NaN.
+
+    Parameters
+    ----------
+    table : array_like, shape (..., r, c)
+        Counts: one table, or a stack. A pandas or Polars frame may name its rows in a first column of
+        words. A missing count gives NaN.
+    statistic : {"pearson", "likelihood-ratio", "neyman"}, default "pearson"
+        Neyman's modified χ² divides by the observed counts, so none may be 0.
+    correction : bool, default False
+        Apply Yates's correction to 2×2 tables, never past the expected count. Larger tables are unchanged.
+    margins : bool, optional
+        True drops the last row, the last column or both, whichever are totals. False says that all is
+        data. By default a single table loses the totals labelled All, Total or Sum, and raises if it
+        seems to hold others; a stack is taken as it is.
+    allow_sparse : bool, default False
+        Accept a Pearson statistic that favours H₁ mostly through cells expected to hold under 1.
+    alpha, gamma, log_gamma : array_like, optional
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+    workers : int, default 1
+        Threads for large stacks; -1 means every core.
+
+    Returns
+    -------
+    TableResult
+
+    Examples
+    --------
+    >>> result = umpbt.contingency_test([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]])
+    >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.4f}")
+    12.654 6 3.5217
+    """
+    check_flags(correction=correction, margins=False if margins is None else margins, allow_sparse=allow_sparse)
+    cells, row_labels, column_labels = split_frame(table)
+    counts = as_counts(cells, "table")
     if counts.ndim < 2:
-        raise ValueError(f"table must have rows and columns, but has shape {counts.shape}")
+        raise ValueError(f"table must have rows and columns of counts, but has shape {counts.shape}")
+    stack = counts.shape[:-2]
+    if margins:
+        counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, True)
     tally = tally_counts(counts, "table", None, statistic, correction, workers)
-    stack, rows = counts.shape[:-2], counts.shape[-2]
-    totals = tally.totals.T.reshape(*stack, len(tally.totals))
-    options = Options(alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers)
+    if margins is None and not stack:
+        labelled = column_labels and (named_total(row_labels), named_total(column_labels)) != (None, None)
+        if labelled or may_hold_totals(tally.totals[:, 0].tolist(), len(counts)):
+            counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, None)
+            tally = tally_counts(counts, "table", None, statistic, correction, workers)
+
+    rows, totals = counts.shape[-2], tally.totals.T.reshape((*stack, len(tally.totals)))
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
     result = conclude(
         tally, stack, options, _row_totals=totals[..., :rows], _weights=totals[..., rows:], _one_way=False
     )
-    if not stack and np.isnan(tally.statistic[0]) and not np.isnan(totals).any():
-        if not tally.most_df:
-            raise ValueError("table must have at least two rows and two columns that are not empty")
-        refuse_empty_cell(counts, "table", result)
+    if not stack and math.isnan(tally.statistic[0]):
+        refuse_untestable(result, counts, "table", "at least two rows and two columns that are not empty")
     if tally.any_sparse and not allow_sparse:
-        return guard_sparse(result, tally, counts, "table", not stack)
+        return guard_sparse(result, tally.sparse.reshape(stack), counts, "table")
     return result

@@ -1,4 +1,4 @@
-"""χ² designs for many tests that share a few degrees of freedom."""
+"""The keywords that the χ² procedures share, and the design that they ask for."""
 
 from typing import TypedDict
 
@@ -19,6 +19,13 @@ class Options(TypedDict):
     gamma: ArrayLike | None
     log_gamma: ArrayLike | None
     workers: int
+
+
+def check_flags(**flags: object) -> None:
+    """Refuse anything but truth values, such as the text "False"."""
+    for name, flag in flags.items():
+        if not isinstance(flag, (int, np.bool_)):
+            raise TypeError(f"{name} must be True or False, not {flag!r}")
 
 
 def chi2_design(df: Float, options: Options) -> Design:

@@ -1,4 +1,4 @@
-# Reading counts of any native type and stride into vectors, and checking them on the way.
+# Reading a stack of tables, of any native type and stride, into vectors.
 
 cimport numpy as cnp
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t

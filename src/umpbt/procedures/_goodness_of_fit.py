@@ -1,0 +1,170 @@
+"""The χ² test of goodness of fit."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt._typing import Float, FloatArray
+from umpbt._validation import Domain, common_shape, describe_first, first_index, refuse
+from umpbt.procedures._counts import (
+    LARGEST_COUNT,
+    Statistic,
+    as_counts,
+    check_counts,
+    conclude,
+    guard_sparse,
+    refuse_untestable,
+    tally_counts,
+)
+from umpbt.procedures._labels import frame_index, last_labels, positions, unlabelled
+from umpbt.procedures._options import Options, check_flags
+from umpbt.procedures._table_result import TableResult
+from umpbt.procedures._totals import adds_up, named_total
+
+EXPECTED = Domain(f"probabilities or counts, from 0 to {LARGEST_COUNT:g}", 0, LARGEST_COUNT)
+WHOLE = Domain("a whole number", -1e15, 1e15, whole=True)
+
+HARMLESS = 0.01  # n δ² / min p bounds the non-centrality that a total off by δ could add
+ROUNDING = 1e-11  # a δ this small comes from computing the probabilities, however small the least of them
+
+
+def goodness_of_fit_test(
+    observed: ArrayLike | Mapping[Any, float],
+    expected: ArrayLike | Mapping[Any, float] | None = None,
+    *,
+    ddof: ArrayLike = 0,
+    statistic: Statistic = "pearson",
+    allow_sparse: bool = False,
+    alpha: ArrayLike | None = None,
+    gamma: ArrayLike | None = None,
+    log_gamma: ArrayLike | None = None,
+    workers: int = 1,
+) -> TableResult:
+    """Test whether counts follow the expected distribution.
+
+    A category with nothing expected and nothing observed is dropped, and df follows. Where a single
+    sample cannot be tested and raises, a sample in a stack gives NaN.
+
+    Parameters
+    ----------
+    observed : array_like, shape (..., k), or dict
+        Counts, with the categories on the last axis. A missing count gives NaN.
+    expected : array_like, shape (..., k), or dict, optional
+        Probabilities that sum to 1, or counts that sum to the observed total, up to an error too small
+        to matter. The default is uniform. If both arguments have labels they are matched by label, and
+        a category that `observed` lacks has a count of 0.
+    ddof : int or array_like, default 0
+        The number of parameters estimated from the counts: df is k − 1 − ddof.
+    statistic : {"pearson", "likelihood-ratio", "neyman"}, default "pearson"
+        Neyman's modified χ² divides by the observed counts, so none may be 0.
+    allow_sparse : bool, default False
+        Accept a Pearson statistic that favours H₁ mostly through cells expected to hold under 1.
+    alpha, gamma, log_gamma : array_like, optional
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+    workers : int, default 1
+        Threads for large stacks; -1 means every core.
+
+    Returns
+    -------
+    TableResult
+
+    Examples
+    --------
+    >>> result = umpbt.goodness_of_fit_test([315, 108, 101, 32], np.array([9, 3, 3, 1]) / 16)
+    >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
+    0.470 3 0.095
+    """
+    check_flags(allow_sparse=allow_sparse)
+    estimated = WHOLE.view(ddof, "ddof")
+    counts, weights, labels = _read(observed, expected)
+    if counts.shape[:-1] != weights.shape[:-1] and weights.ndim > 1:
+        counts = np.broadcast_to(counts, common_shape(observed=counts, expected=weights))
+    stack, categories = counts.shape[:-1], counts.shape[-1]
+    spread = np.broadcast_to(weights, counts.shape) if stack else weights
+    tally = tally_counts(counts, "observed", spread, statistic, False, workers)
+    n = tally.totals.reshape(stack)
+    if expected is not None:
+        _refuse_impossible(counts, weights, labels)
+        _refuse_total(n, weights)
+
+    adjusted = estimated.ndim > 0 or estimated != 0
+    if adjusted:
+        common_shape(observed=n, ddof=estimated)
+        refuse(estimated >= categories - 1, "ddof", estimated, f"below {categories - 1}, to leave a degree of freedom")
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
+    factors = {"_row_totals": n, "_weights": weights, "_one_way": True}
+    result = conclude(tally, stack, options, estimated if adjusted else None, labels=frame_index(observed), **factors)
+    if not stack and (np.isnan(result.statistic).any() if adjusted else math.isnan(tally.statistic[0])):
+        needs = "a count above 0, and at least ddof + 2 categories in which something is expected"
+        refuse_untestable(result, counts, "observed", needs)
+    if tally.any_sparse and not allow_sparse:
+        return guard_sparse(result, tally.sparse.reshape(stack), counts, "observed")
+    return result
+
+
+def _read(observed: Any, expected: Any) -> tuple[np.ndarray, FloatArray, list[Any] | None]:
+    """The counts, our own copy of the weights, and the categories' labels, in one order."""
+    counts, labels = as_counts(unlabelled(observed), "observed"), last_labels(observed)
+    if counts.ndim == 0:
+        raise ValueError("observed must hold a count for each category, but is one number")
+    expected_labels = last_labels(expected)
+    total = named_total(labels)
+    if labels and total is not None and len(labels) > 2 and labels[total] not in (expected_labels or ()):
+        if np.shape(expected)[-1:] != (len(labels),) and adds_up(check_counts(counts, "observed"), -1, total):
+            counts, labels = np.delete(counts, total, -1), labels[:total] + labels[total + 1 :]
+    if expected is None:
+        return counts, np.ones(counts.shape[-1]), labels
+    weights = np.asarray(EXPECTED.copy(unlabelled(expected), "expected"))
+    if labels is not None and expected_labels is not None and labels != expected_labels:
+        return _match(counts, labels, weights, expected_labels)
+    if weights.ndim == 0:
+        weights = np.full(counts.shape[-1], weights)
+    if weights.shape[-1] != counts.shape[-1]:
+        raise ValueError(f"observed has {counts.shape[-1]} categories, but expected has {weights.shape[-1]}")
+    return counts, weights, labels
+
+
+def _match(
+    counts: np.ndarray, labels: list[Any], weights: FloatArray, expected_labels: list[Any]
+) -> tuple[np.ndarray, FloatArray, list[Any]]:
+    """Both over the observed categories and then the others, with 0 where either lacks one."""
+    union = list(positions(labels, "observed") | positions(expected_labels, "expected"))
+    places = positions(union, "observed")
+    all_counts = np.zeros((*counts.shape[:-1], len(union)), counts.dtype)
+    all_weights = np.zeros((*weights.shape[:-1], len(union)))
+    all_counts[..., : len(labels)] = counts
+    all_weights[..., [places[label] for label in expected_labels]] = weights
+    return all_counts, all_weights, union
+
+
+def _refuse_impossible(counts: np.ndarray, weights: FloatArray, labels: list[Any] | None) -> None:
+    if not weights.all() and (impossible := (counts > 0) & (weights == 0)).any():
+        label = f" (labelled {labels[first_index(impossible)[-1]]!r})" if labels else ""
+        cell = describe_first(impossible, "observed", counts)
+        raise ValueError(f"{cell}{label}, but nothing is expected in that category")
+
+
+def _refuse_total(n: Float, weights: FloatArray) -> None:
+    """Refuse a total that is neither 1 nor n: rescaling would hide a category that was left out."""
+    total = np.einsum("...k->...", weights)
+    if (abs(total - 1) <= ROUNDING).all():
+        return
+    with np.errstate(all="ignore"):
+        from_one, from_n = abs(total - 1), abs(total / n - 1)
+        error = np.minimum(from_one, from_n)
+        suspect = (error > ROUNDING) & (n > 0)
+        if not suspect.any():
+            return
+        least = np.min(weights, axis=-1, where=weights > 0, initial=np.inf) / total
+        faulty = suspect & (n * error**2 >= HARMLESS * least)
+    if faulty.any():
+        index = first_index(faulty)
+        place = f" in sample {list(index)}" if index else ""
+        raise ValueError(
+            f"expected must sum to 1 or to the observed total of {n[index]:.15g}{place}, but sums to "
+            f"{np.broadcast_to(total, faulty.shape)[index]:.10g}, which is off by {100 * error[index]:.3g}%. "
+            "Add any category that was left out, such as a tail, or divide weights by their sum"
+        )

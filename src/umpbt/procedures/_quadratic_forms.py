@@ -1,0 +1,202 @@
+"""Wald's test and the score test, whose statistics are both x′M⁻¹x."""
+
+import math
+from typing import Any
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._arrays import as_floats
+from umpbt._evaluate import any_outside
+from umpbt._result import Result
+from umpbt._threads import check_workers, map_slices
+from umpbt._typing import Float, FloatArray
+from umpbt._validation import FINITE, POSITIVE, common_shape, first_index, refuse
+from umpbt.procedures._labels import frame_index, last_labels, positions
+from umpbt.procedures._options import Options, chi2_design
+
+KERNEL = _core.kernels("tables")
+
+# Both on the scale of correlations.
+ASYMMETRY = 1e-6  # an inverse computed in floating point is symmetric only so far
+LEAST_PIVOT = 1e-11  # 1 − R² of a variable on the earlier ones: below this, rounding may hide a singular matrix
+
+
+def wald_test(
+    estimate: ArrayLike,
+    cov: ArrayLike,
+    *,
+    null: ArrayLike = 0,
+    alpha: ArrayLike | None = None,
+    gamma: ArrayLike | None = None,
+    log_gamma: ArrayLike | None = None,
+    workers: int = 1,
+) -> Result:
+    """Test whether k parameters take their null values, by Wald's χ² on k degrees of freedom.
+
+    Parameters
+    ----------
+    estimate : array_like, shape (..., k)
+        The estimates of the parameters under test. A missing value gives NaN.
+    cov : array_like, shape (..., k, k)
+        Their covariance matrix, symmetric and positive definite; for one estimate, its variance.
+        Labelled arguments are matched by label.
+    null : array_like, default 0
+        The parameters' values under the null.
+    alpha, gamma, log_gamma : array_like, optional
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+    workers : int, default 1
+        Threads for large stacks; -1 means every core.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> result = umpbt.wald_test([1, 2], [[2, 1], [1, 2]])
+    >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
+    2.000 2 0.497
+    """
+    vectors, matrices = _read(estimate, "estimate", cov, "cov")
+    centre = FINITE.view(null, "null")
+    if centre.ndim or centre:
+        centre = _reorder(centre, -1, last_labels(null), "null", last_labels(estimate))
+        if common_shape(estimate=vectors, null=centre)[-1] != vectors.shape[-1]:
+            raise ValueError(f"null has {centre.shape[-1]} values, but estimate has {vectors.shape[-1]}")
+        with np.errstate(all="ignore"):
+            vectors = vectors - centre
+    statistic = _quadratic_forms(vectors, "estimate", matrices, "cov", workers)
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
+    return Result(chi2_design(np.float64(vectors.shape[-1]), options), statistic, workers, frame_index(estimate))
+
+
+def score_test(
+    score: ArrayLike,
+    information: ArrayLike,
+    *,
+    df: ArrayLike | None = None,
+    alpha: ArrayLike | None = None,
+    gamma: ArrayLike | None = None,
+    log_gamma: ArrayLike | None = None,
+    workers: int = 1,
+) -> Result:
+    """Test a null hypothesis by Rao's score χ², from the log-likelihood's slope and curvature there.
+
+    Parameters
+    ----------
+    score : array_like, shape (..., k)
+        The gradient of the log-likelihood under the null. A missing value gives NaN.
+    information : array_like, shape (..., k, k)
+        The information matrix there, which is minus the Hessian: symmetric and positive definite.
+        Labelled arguments are matched by label.
+    df : array_like, optional
+        The number of constraints, k by default. Give it if `score` also covers nuisance parameters
+        that were estimated under the null.
+    alpha, gamma, log_gamma : array_like, optional
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+    workers : int, default 1
+        Threads for large stacks; -1 means every core.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> result = umpbt.score_test([3, -4], [[4, 1], [1, 5]])
+    >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
+    7.000 2 5.078
+    """
+    vectors, matrices = _read(score, "score", information, "information")
+    size = vectors.shape[-1]
+    constraints = POSITIVE.copy(size if df is None else df, "df")
+    refuse(constraints > size, "df", constraints, f"at most {size}, the length of score")
+    statistic = _quadratic_forms(vectors, "score", matrices, "information", workers)
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
+    return Result(chi2_design(constraints, options), statistic, workers, frame_index(score))
+
+
+def _read(vector: Any, vector_name: str, matrix: Any, name: str) -> tuple[FloatArray, FloatArray]:
+    vectors, matrices = as_floats(vector, vector_name), as_floats(matrix, name)
+    vectors = vectors if vectors.ndim else vectors[None]
+    matrices = matrices if matrices.ndim else matrices[None, None]
+    size = vectors.shape[-1]
+    if size == 0:
+        raise ValueError(f"{vector_name} must hold at least one number along its last axis")
+    if matrices.shape[-2:] != (size, size):
+        raise ValueError(
+            f"{name} must have shape (..., {size}, {size}) to go with {vector_name} of shape {vectors.shape}, "
+            f"but has shape {np.shape(matrix)}"
+        )
+    if (index := frame_index(matrix)) is not None:
+        order = last_labels(vector) or list(index)
+        matrices = _reorder(matrices, -2, list(index), name, order)
+        matrices = _reorder(matrices, -1, last_labels(matrix), name, order)
+    return vectors, matrices
+
+
+def _reorder(values: Any, axis: int, labels: list[Any] | None, name: str, order: list[Any] | None) -> Any:
+    """The values with their labels in this order. Labels 0, 1, 2 ... that match nothing count as none."""
+    if labels is None or order is None or labels == order:
+        return values
+    places = positions(labels, name)
+    if len(order) == len(places) and set(order) == set(places):
+        return np.take(values, [places[label] for label in order], axis)
+    if list(range(len(labels))) in (labels, order):
+        return values
+    raise ValueError(f"{name} must have the labels {order}, but has {labels}")
+
+
+def _quadratic_forms(vectors: FloatArray, vector_name: str, matrices: FloatArray, name: str, workers: int) -> Float:
+    size, stack = vectors.shape[-1], vectors.shape[:-1]
+    if matrices.shape[:-2] != stack:
+        stack = common_shape(**{vector_name: vectors[..., 0], name: matrices[..., 0, 0]})
+    count = math.prod(stack)
+    left, middle = _flat(vectors[..., None, :], stack), _flat(matrices, stack)
+    forms = np.empty(count)
+    solve = KERNEL.quadratic_forms if size <= KERNEL.LARGEST_ORDER else _by_lapack
+    map_slices(
+        lambda part: solve(left[part], middle[part], ASYMMETRY, LEAST_PIVOT, forms[part]),
+        count,
+        count * size,
+        check_workers(workers),
+    )
+    forms = forms.reshape(stack)
+    if any_outside(forms, 0, math.inf, False, True):
+        refuse(np.isinf(matrices), name, matrices, "finite")
+        index = first_index(forms < 0)
+        quality = next(quality for quality, fault in KERNEL.MATRIX_FAULTS.items() if fault == forms[index])
+        place = list(index) if matrices.ndim > 2 else ""
+        raise ValueError(f"{name} must be symmetric and positive definite, but {name}{place} is not {quality}")
+    return forms[()]
+
+
+def _flat(arrays: FloatArray, stack: tuple[int, ...]) -> FloatArray:
+    """Aligned, with the stack on one axis."""
+    arrays = arrays if arrays.flags.aligned else arrays.copy()
+    if arrays.shape[:-2] != stack:
+        arrays = np.broadcast_to(arrays, stack + arrays.shape[-2:])
+    return arrays.reshape(-1, *arrays.shape[-2:])
+
+
+def _by_lapack(
+    vectors: FloatArray, matrices: FloatArray, asymmetry: float, least_pivot: float, forms: FloatArray
+) -> None:
+    """The kernel's counterpart for large matrices."""
+    with np.errstate(all="ignore"):
+        for place, (vector, matrix) in enumerate(zip(vectors[:, 0], matrices, strict=True)):
+            if place == 0 or matrices.strides[0]:
+                roots = np.sqrt(np.diag(matrix))
+                factor, failed = scipy.linalg.lapack.dpotrf(matrix + (matrix.T - matrix) / 2, lower=True)
+                fault = 0.0
+                if np.isnan(matrix).any():
+                    fault = math.nan
+                elif np.any(np.abs(matrix - matrix.T) > asymmetry * np.outer(roots, roots)):
+                    fault = KERNEL.MATRIX_FAULTS["symmetric"]
+                elif failed or not np.all(np.diag(factor) > math.sqrt(least_pivot) * roots):
+                    fault = KERNEL.MATRIX_FAULTS["positive definite"]
+            form = np.sum(scipy.linalg.blas.dtrsv(factor, vector, lower=True) ** 2)
+            forms[place] = fault or (math.inf if math.isnan(form) and not np.isnan(vector).any() else form)

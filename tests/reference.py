@@ -4,9 +4,24 @@ mpmath's own Bessel and gamma routines give up when the order and the argument a
 there the defining integrals are taken instead.
 """
 
+import functools
+
 from mpmath import mp, mpf
 
 DIGITS = 45
+
+
+def _precise(function):
+    """Work with enough digits that terms as large as the arguments may cancel."""
+
+    @functools.wraps(function)
+    def wrapper(*arguments):
+        arguments = [mpf(argument) for argument in arguments]
+        magnitude = max(mp.log10(abs(argument) + 1) for argument in arguments)
+        with mp.workdps(max(mp.dps, DIGITS, 30 + int(magnitude))):
+            return function(*arguments)
+
+    return wrapper
 
 
 def _log_peak_integral(log_integrand, peak, width, low, high):
@@ -25,58 +40,55 @@ def _log_peak_integral(log_integrand, peak, width, low, high):
     return top + mp.log(integral * width)
 
 
-@mp.workdps(DIGITS)
+@_precise
 def log_hyp0f1(b, x):
-    b, x = mpf(b), mpf(x)
     if b < 100 or x < 300 * b:
         return mp.log(mp.hyp0f1(b, x, maxterms=10**6))
     # Poisson's integral (DLMF 10.32.2), in the angle.
     z, power = 2 * mp.sqrt(x), 2 * (b - 1)
     cosine = 2 * z / (power + mp.hypot(power, 2 * z))
-    peak = mp.acos(cosine)
+    peak = mp.atan2(mp.sqrt(power * cosine / z), cosine)
     width = 1 / mp.sqrt(z * cosine + power / mp.sin(peak) ** 2)
     integral = _log_peak_integral(lambda t: z * mp.cos(t) + power * mp.log(mp.sin(t)), peak, width, 0, mp.pi)
     return integral + mp.loggamma(b) - mp.loggamma(b - 0.5) - mp.log(mp.pi) / 2
 
 
-@mp.workdps(DIGITS)
+@_precise
 def log_iv(v, x):
-    v, x = mpf(v), mpf(x)
     return log_hyp0f1(v + 1, x * x / 4) + v * mp.log(x / 2) - mp.loggamma(v + 1)
 
 
-@mp.workdps(DIGITS)
+@_precise
 def log_ive(v, x):
     return log_iv(v, x) - x
 
 
-@mp.workdps(DIGITS)
+@_precise
 def iv_ratio(v, x):
-    return mp.exp(log_iv(mpf(v) + 1, x) - log_iv(v, x))
+    return mp.exp(log_iv(v + 1, x) - log_iv(v, x))
 
 
-@mp.workdps(DIGITS)
+@_precise
 def chi2_log_bf(y, df, theta):
-    return log_hyp0f1(mpf(df) / 2, mpf(theta) * y / 4) - mpf(theta) / 2
+    return log_hyp0f1(df / 2, theta * y / 4) - theta / 2
 
 
-@mp.workdps(DIGITS)
+@_precise
 def chi2_log_bf_slopes(y, df, theta):
     """The derivatives of log g in log y and in log θ."""
-    z = mp.sqrt(mpf(theta) * y)
-    rise = z * iv_ratio(mpf(df) / 2 - 1, z) / 2
-    return rise, rise - mpf(theta) / 2
+    z = mp.sqrt(theta * y)
+    rise = z * iv_ratio(df / 2 - 1, z) / 2
+    return rise, rise - theta / 2
 
 
-@mp.workdps(DIGITS)
+@_precise
 def chi2_log_density(y, df):
-    a, x = mpf(df) / 2, mpf(y) / 2
+    a, x = df / 2, y / 2
     return (a - 1) * mp.log(x) - x - mp.loggamma(a) - mp.ln2
 
 
-@mp.workdps(DIGITS)
+@_precise
 def chi2_logsf(y, df):
-    y, df = mpf(y), mpf(df)
     upper = y > df or df < 1
     limits = (y, mp.inf) if upper else (0, y)
     if df < 1000:

@@ -12,7 +12,7 @@ cdef enum:
 
 
 cdef struct Column:
-    # Vector i starts at element (i & wrap) * LANES. A SHARED column is one vector, all lanes equal.
+    # Vector i starts at element i * LANES & wrap. A SHARED column is one vector, all lanes equal.
     double* data
     Py_ssize_t wrap
 

@@ -7,19 +7,52 @@
 # C and E are polynomials fitted over this region, half as long as the expansion's own.
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport VECTORS, derived, extent, get, put, read
+from umpbt._kernels.block cimport VECTORS, derived, extent, get, is_shared, put, read, written
 from umpbt._kernels.coefficients cimport (
-    DEBYE_LOG, DEBYE_LOG_ROWS, DEBYE_LOG_STARTS, DEBYE_RATIO, DEBYE_RATIO_ROWS, DEBYE_RATIO_STARTS, HALF_LOG_2PI,
-    STIRLING_FROM,
+    DEBYE_ORDER, DEBYE_ROWS, HALF_LOG_2PI, STIRLING_FROM, debye_log_rows, debye_ratio_rows,
 )
-from umpbt._kernels.elementary cimport bivariate, log1p_normal, log_normal
+from umpbt._kernels.elementary cimport log1p_normal, log_normal
 from umpbt._kernels.gamma cimport stirling_remainder
-from umpbt._kernels.vector cimport fma, routine, splat, sqrt, vec
+from umpbt._kernels.vector cimport fma, minimum, routine, splat, sqrt, vec
 
 
-cdef inline vec debye_correction(vec v, vec t) noexcept nogil:
-    cdef vec p = v * t
-    return t * bivariate(t, p * p, DEBYE_LOG, DEBYE_LOG_STARTS, DEBYE_LOG_ROWS)
+cdef inline vec capped_square(vec v) noexcept nogil:
+    """v^2, kept small enough for its powers. Beyond the cap a correction is below 1e-20 anyway."""
+    return minimum(v * v, 1e40)
+
+
+cdef inline vec sum_rows(const vec* row, vec v2, vec t) noexcept nogil:
+    """t C or t E, as a polynomial in t whose coefficients depend on v alone.
+
+    row[n] belongs to t^(n + 1), and leaves out the factors v^2 that all its terms share: one for
+    every second power of t beyond DEBYE_ORDER.
+    """
+    cdef vec t2 = t * t
+    cdef vec q = v2 * t2
+    cdef vec chain[2]
+    cdef int n
+    chain[0], chain[1] = row[DEBYE_ROWS - 2], row[DEBYE_ROWS - 1]
+    for n in range(DEBYE_ROWS - 3, -1, -1):
+        chain[n % 2] = fma(chain[n % 2], q if n + 2 >= DEBYE_ORDER else t2, row[n])
+    return t * fma(chain[1], t, chain[0])
+
+
+cdef inline routine add_log_correction(const Block* block, double shift, const vec* t) noexcept nogil:
+    """Add t C to the output, where input 0 is v + shift."""
+    cdef vec common[DEBYE_ROWS]
+    cdef vec own[DEBYE_ROWS]
+    cdef vec v2
+    cdef Py_ssize_t i
+    if is_shared(block, 0):
+        v2 = capped_square(get(block, 0, 0) - shift)
+        debye_log_rows(common, v2)
+        for i in range(block.count):
+            put(block, 0, i, written(block, 0, i) + sum_rows(common, v2, t[i]))
+    else:
+        for i in range(block.count):
+            v2 = capped_square(get(block, 0, i) - shift)
+            debye_log_rows(own, v2)
+            put(block, 0, i, written(block, 0, i) + sum_rows(own, v2, t[i]))
 
 
 cdef inline vec shift_weight(vec b, vec inverse) noexcept nogil:
@@ -60,39 +93,47 @@ cdef inline routine debye_log_0f1(const Block* block) noexcept nogil:
         t[i] = reciprocal * (s + v)
         rise[i] = z2 * (reciprocal * s)
     for i in range(block.count):
-        v = get(block, 0, i) - 1.0
         power = log1p_normal(fma(rise[i], 0.5, -gap) * read(derived(inverse, block, 0), i))
-        rise[i] = fma(-v, power, rise[i]) + fma(-0.5, log_normal(radius[i]), read(derived(offset, block, 0), i))
+        rise[i] = fma(1.0 - get(block, 0, i), power, rise[i])
     for i in range(block.count):
-        put(block, 0, i, rise[i] + debye_correction(get(block, 0, i) - 1.0, t[i]))
+        put(block, 0, i, rise[i] + fma(-0.5, log_normal(radius[i]), read(derived(offset, block, 0), i)))
+    add_log_correction(block, 1, t)
 
 
 cdef inline routine debye_log_iv(const Block* block) noexcept nogil:
-    """(v, z^2, z, removed) -> log I_v(z) - removed."""
-    cdef vec s[VECTORS]
+    """(v, z, scaled) -> log I_v(z) - scaled z."""
+    cdef vec t[VECTORS]
     cdef vec rise[VECTORS]  # s - z
-    cdef vec v, z
+    cdef vec excess[VECTORS]  # (v + s) / z - 1
+    cdef vec v, z, s, reciprocal
     cdef Py_ssize_t i
     for i in range(block.count):
-        v = get(block, 0, i)
-        s[i] = sqrt(fma(v, v, get(block, 1, i)))
-        rise[i] = v * v / (s[i] + get(block, 2, i))
+        v, z = get(block, 0, i), get(block, 1, i)
+        s = sqrt(fma(v, v, z * z))
+        reciprocal = splat(1) / (s * (s + z))
+        t[i] = reciprocal * (s + z)
+        rise[i] = v * v * (reciprocal * s)
+        excess[i] = (v + rise[i]) / z
     for i in range(block.count):
-        v, z = get(block, 0, i), get(block, 2, i)
-        rise[i] = fma(-v, log1p_normal((v + rise[i]) / z), rise[i]) - fma(0.5, log_normal(s[i]), HALF_LOG_2PI)
+        rise[i] = fma(-get(block, 0, i), log1p_normal(excess[i]), rise[i])
     for i in range(block.count):
-        v, z = get(block, 0, i), get(block, 2, i)
-        put(block, 0, i, (rise[i] + debye_correction(v, splat(1) / s[i])) + (z - get(block, 3, i)))
+        z = get(block, 1, i) * (1.0 - get(block, 2, i))
+        put(block, 0, i, (rise[i] + fma(0.5, log_normal(t[i]), -HALF_LOG_2PI)) + z)
+    add_log_correction(block, 0, t)
 
 
 cdef inline routine debye_iv_ratio(const Block* block) noexcept nogil:
-    """(v, z^2, z) -> I_{v+1}(z) / I_v(z)."""
-    cdef vec v, s, t, p, correction
+    """(v, z) -> I_{v+1}(z) / I_v(z)."""
+    cdef vec row[DEBYE_ROWS]
+    cdef vec t[VECTORS]
+    cdef vec v, z, s
     cdef Py_ssize_t i
     for i in range(block.count):
-        v = get(block, 0, i)
-        s = sqrt(fma(v, v, get(block, 1, i)))
-        t = splat(1) / s
-        p = v * t
-        correction = fma(t, bivariate(t, p * p, DEBYE_RATIO, DEBYE_RATIO_STARTS, DEBYE_RATIO_ROWS), 0.5)
-        put(block, 0, i, fma(-correction * t, get(block, 2, i) * t, get(block, 2, i) / (v + s)))
+        v, z = get(block, 0, i), get(block, 1, i)
+        s = sqrt(fma(v, v, z * z))
+        t[i] = splat(1) / s
+        put(block, 0, i, z / (v + s))
+    for i in range(block.count):
+        v, z = get(block, 0, i), get(block, 1, i)
+        debye_ratio_rows(row, capped_square(v))
+        put(block, 0, i, fma(-(sum_rows(row, capped_square(v), t[i]) + 0.5) * t[i], z * t[i], written(block, 0, i)))

@@ -8,10 +8,10 @@
 from libc.math cimport M_LN2
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport VECTORS, bind2, derived, extent, get, is_shared, put, read, written
+from umpbt._kernels.block cimport VECTORS, bind2, derived, get, is_shared, put, read, varying, written
 from umpbt._kernels.coefficients cimport SERIES_REACH, SERIES_SLOPE
 from umpbt._kernels.elementary cimport log, log1p_normal
-from umpbt._kernels.gamma cimport log_factorial
+from umpbt._kernels.gamma cimport log_factorials
 from umpbt._kernels.vector cimport equal, fma, greater, mask, routine, select, splat, vec
 
 cdef enum:
@@ -77,32 +77,39 @@ cdef inline routine series_log_0f1(const Block* block) noexcept nogil:
         put(block, 0, i, log1p_normal(written(block, 0, i)))
 
 
-cdef inline routine series_log_iv(const Block* block) noexcept nogil:
-    """(v, z^2, z, removed) -> log I_v(z) - removed."""
-    cdef vec factorial[VECTORS]
-    cdef vec v, power
+cdef inline routine sum_raised_series(const Block* block, double shift, void* out) noexcept nogil:
+    """(b - shift, z) -> F - 1, in `out`."""
+    cdef vec z2[VECTORS]
+    cdef Block squared
     cdef Py_ssize_t i
-    sum_series(block, 1)
-    for i in range(extent(block, 0)):
-        factorial[i] = log_factorial(get(block, 0, i))
     for i in range(block.count):
-        v = get(block, 0, i)
-        power = select(equal(v, 0), 0, v * (log(get(block, 2, i)) - M_LN2))
-        put(
-            block, 0, i,
-            (power - read(derived(factorial, block, 0), i)) + (log1p_normal(written(block, 0, i)) - get(block, 3, i)),
-        )
+        z2[i] = get(block, 1, i) * get(block, 1, i)
+    bind2(&squared, block.count, block.arg[0], varying(z2), out)
+    sum_series(&squared, shift)
+
+
+cdef inline routine series_log_iv(const Block* block) noexcept nogil:
+    """(v, z, scaled) -> log I_v(z) - scaled z."""
+    cdef vec factorial[VECTORS]
+    cdef vec v, z, power
+    cdef Py_ssize_t i
+    sum_raised_series(block, 1, block.out[0])
+    log_factorials(block, factorial)
+    for i in range(block.count):
+        put(block, 0, i, fma(-get(block, 2, i), get(block, 1, i), log1p_normal(written(block, 0, i))))
+    for i in range(block.count):
+        v, z = get(block, 0, i), get(block, 1, i)
+        power = select(equal(v, 0), 0, v * (log(z) - M_LN2))
+        put(block, 0, i, (power - read(derived(factorial, block, 0), i)) + written(block, 0, i))
 
 
 cdef inline routine series_iv_ratio(const Block* block) noexcept nogil:
-    """(v, z^2, z) -> I_{v+1}(z) / I_v(z) = z F(b + 1, x) / (2 b F(b, x))."""
+    """(v, z) -> I_{v+1}(z) / I_v(z) = z F(b + 1, x) / (2 b F(b, x))."""
     cdef vec above[VECTORS]
-    cdef Block raised
     cdef vec b
     cdef Py_ssize_t i
-    bind2(&raised, block.count, block.arg[0], block.arg[1], above)
-    sum_series(&raised, 2)
-    sum_series(block, 1)
+    sum_raised_series(block, 2, above)
+    sum_raised_series(block, 1, block.out[0])
     for i in range(block.count):
         b = get(block, 0, i) + 1.0
-        put(block, 0, i, get(block, 2, i) / b * (fma(above[i], 0.5, 0.5) / (written(block, 0, i) + 1.0)))
+        put(block, 0, i, get(block, 1, i) / b * (fma(above[i], 0.5, 0.5) / (written(block, 0, i) + 1.0)))

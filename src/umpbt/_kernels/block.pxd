@@ -4,14 +4,16 @@
 # element's inputs alone: not on its neighbours, nor on whether a column is shared.
 
 from umpbt._kernels.abi cimport BLOCK_SIZE, MAX_INPUTS, MAX_OUTPUTS, SHARED, VARYING, Block, Column, Kernel
-from umpbt._kernels.vector cimport LANES, load, mask, pack, routine, splat, store, tally, unpack, vec
+from umpbt._kernels.vector cimport (
+    LANES, any_lane, load, mask, nowhere, pack, routine, splat, store, tally, unpack, vec,
+)
 
 cdef enum:
     VECTORS = BLOCK_SIZE // LANES
 
 
 cdef inline vec read(Column column, Py_ssize_t i) noexcept nogil:
-    return load(column.data + (i & column.wrap) * LANES)
+    return load(column.data + (i * LANES & column.wrap))
 
 
 cdef inline vec get(const Block* block, int k, Py_ssize_t i) noexcept nogil:
@@ -125,8 +127,16 @@ cdef inline routine run_where(Kernel kernel, const Block* block, const mask* whe
 cdef inline void run_either(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
     """Sort the block's elements between two kernels."""
     cdef mask elsewhere[VECTORS]
+    cdef mask some = nowhere(), others = nowhere()
     cdef Py_ssize_t i
     for i in range(block.count):
         elsewhere[i] = ~where[i]
-    run_where(if_true, block, where)
-    run_where(if_false, block, elsewhere)
+        some |= where[i]
+        others |= elsewhere[i]
+    if not any_lane(others):
+        if_true(block)
+    elif not any_lane(some):
+        if_false(block)
+    else:
+        run_where(if_true, block, where)
+        run_where(if_false, block, elsewhere)

@@ -14,7 +14,7 @@ from umpbt._kernels.block cimport (
 )
 from umpbt._kernels.brent cimport find_root, widen_down, widen_up
 from umpbt._kernels.chi2_factor cimport chi2_log_bf, least_argument
-from umpbt._kernels.chi2_tail cimport chi2_ilogsf, halve
+from umpbt._kernels.chi2_tail cimport chi2_ilogsf, shape_of
 from umpbt._kernels.elementary cimport is_positive, log
 from umpbt._kernels.vector cimport (
     at_least, at_most, equal, fabs, fma, less, mask, maximum, routine, select, splat, sqrt, vec,
@@ -121,7 +121,7 @@ cdef inline routine chi2_maximum(const Block* block) noexcept nogil:
     cdef vec lower[VECTORS]
     cdef vec upper[VECTORS]
     cdef vec z[VECTORS]
-    cdef Column shape = halve(b, block, 1)
+    cdef Column shape = shape_of(b, block, 1)
     cdef Block call
     cdef vec y, df, limit
     cdef mask interior
@@ -153,7 +153,7 @@ cdef inline routine chi2_optimum(const Block* block) noexcept nogil:
     cdef vec lower[VECTORS]
     cdef vec upper[VECTORS]
     cdef vec z[VECTORS]
-    cdef Column shape = halve(b, block, 1)
+    cdef Column shape = shape_of(b, block, 1)
     cdef Block call
     cdef vec level, order, root
     cdef Py_ssize_t i

@@ -10,10 +10,10 @@ from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.bessel cimport log_0f1
 from umpbt._kernels.block cimport VECTORS, add_input, bind3, get, put, read, varying, written
 from umpbt._kernels.brent cimport find_root, widen_down, widen_up
-from umpbt._kernels.chi2_tail cimport halve
-from umpbt._kernels.elementary cimport expm1, is_positive, log_ratio
+from umpbt._kernels.chi2_tail cimport shape_of
+from umpbt._kernels.elementary cimport expm1, is_finite, is_positive, log_ratio
 from umpbt._kernels.vector cimport (
-    any_lane, at_least, equal, fma, less, mask, maximum, minimum, routine, select, sqrt, vec,
+    any_lane, at_least, equal, fma, greater, less, mask, maximum, minimum, routine, select, sqrt, vec,
 )
 
 
@@ -21,16 +21,19 @@ cdef inline routine chi2_log_bf(const Block* block) noexcept nogil:
     """(y, df, theta) -> log g."""
     cdef vec b[VECTORS]
     cdef Block call
-    cdef vec theta, value
-    cdef mask valid
+    cdef vec y, theta, value
+    cdef mask inside
     cdef Py_ssize_t i
-    bind3(&call, block.count, halve(b, block, 1), block.arg[0], block.arg[2], block.out[0])
+    bind3(&call, block.count, shape_of(b, block, 1), block.arg[0], block.arg[2], block.out[0])
     log_0f1(&call)
     for i in range(block.count):
-        theta = get(block, 2, i)
-        valid = at_least(get(block, 0, i), 0) & is_positive(get(block, 1, i))
-        value = select(is_positive(theta), fma(-0.5, theta, written(block, 0, i)), select(equal(theta, 0), 0, NAN))
-        put(block, 0, i, select(valid, value, NAN))
+        y, theta = get(block, 0, i), get(block, 2, i)
+        value = fma(-0.5, theta, written(block, 0, i))
+        inside = greater(minimum(theta, y), 0)
+        if any_lane(~inside):  # at y = 0 or theta = 0, L is 0 however large the other is
+            value = select(inside, value, select(at_least(y, 0) & at_least(theta, 0), 0.0 - 0.5 * theta, NAN))
+            value = select(is_finite(theta) & is_positive(get(block, 1, i)), value, NAN)
+        put(block, 0, i, value)
 
 
 cdef inline vec least_argument(vec b, vec level) noexcept nogil:
@@ -65,7 +68,7 @@ cdef inline routine chi2_boundary(const Block* block) noexcept nogil:
     cdef vec level[VECTORS]
     cdef vec lower[VECTORS]
     cdef vec upper[VECTORS]
-    cdef Column shape = halve(b, block, 1)
+    cdef Column shape = shape_of(b, block, 1)
     cdef Block search
     cdef vec theta, root, value
     cdef Py_ssize_t i

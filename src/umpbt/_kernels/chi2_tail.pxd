@@ -4,25 +4,25 @@ from libc.math cimport M_SQRT1_2, NAN
 
 from umpbt._kernels.abi cimport Block, Column, Kernel
 from umpbt._kernels.block cimport (
-    VECTORS, add_output, bind3, derived, extent, get, put, run_either, shared, written,
+    VECTORS, add_output, bind3, derived, extent, get, put, run_either, shared, varying, written,
 )
 from umpbt._kernels.elementary cimport is_positive, log1p_normal
 from umpbt._kernels.gamma_quantile cimport gamma_quantile
 from umpbt._kernels.gamma_tail cimport gamma_tail
 from umpbt._kernels.normal cimport erfc_excess, erfc_root
-from umpbt._kernels.vector cimport equal, fma, greater, mask, maximum, routine, select, splat, sqrt, vec
+from umpbt._kernels.vector cimport at_least, equal, fma, mask, routine, select, splat, sqrt, vec
 
 
 cdef inline vec halved(vec x) noexcept nogil:
-    """x / 2, except that the least positive number stays positive."""
-    return select(greater(x, 0), maximum(0.5 * x, 5e-324), select(equal(x, 0), 0, NAN))
+    """x / 2, except that the least positive float64 stays as it is."""
+    return select(equal(x, 5e-324), x, 0.5 * x)
 
 
-cdef inline Column halve(vec* buffer, const Block* block, int k) noexcept nogil:
-    """Half of input k, such as the shape b = df / 2; NaN where that is negative."""
+cdef inline Column shape_of(vec* buffer, const Block* block, int k) noexcept nogil:
+    """df / 2 for input k, or NaN where that is no valid df."""
     cdef Py_ssize_t i
     for i in range(extent(block, k)):
-        buffer[i] = halved(get(block, k, i))
+        buffer[i] = select(is_positive(get(block, k, i)), halved(get(block, k, i)), NAN)
     return derived(buffer, block, k)
 
 
@@ -49,7 +49,9 @@ cdef inline routine logsf_by_gamma(const Block* block) noexcept nogil:
     cdef vec upper = splat(1)
     cdef Block call
     cdef Py_ssize_t i
-    bind3(&call, block.count, halve(a, block, 1), halve(x, block, 0), shared(&upper), block.out[0])
+    for i in range(block.count):
+        x[i] = select(at_least(get(block, 0, i), 0), halved(get(block, 0, i)), NAN)
+    bind3(&call, block.count, shape_of(a, block, 1), varying(x), shared(&upper), block.out[0])
     add_output(&call, elasticity)
     gamma_tail(&call)
     for i in range(block.count):
@@ -73,7 +75,7 @@ cdef inline routine ilogsf_by_gamma(const Block* block) noexcept nogil:
     cdef vec upper = splat(1)
     cdef Block call
     cdef Py_ssize_t i
-    bind3(&call, block.count, halve(a, block, 1), block.arg[0], shared(&upper), block.out[0])
+    bind3(&call, block.count, shape_of(a, block, 1), block.arg[0], shared(&upper), block.out[0])
     gamma_quantile(&call)
     for i in range(block.count):
         put(block, 0, i, 2.0 * written(block, 0, i))

@@ -1,9 +1,10 @@
-# Logarithms, exponentials and polynomials on vectors, each good to about one unit in the last place.
+# Logarithms and exponentials on vectors, each good to about one unit in the last place.
 
 from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, M_LN2, M_LOG2E, M_SQRT2, NAN
 
 from umpbt._kernels.coefficients cimport ATANH, ATANH_TERMS, EXPM1, EXPM1_TERMS
+from umpbt._kernels.polynomial cimport long_polynomial, polynomial
 from umpbt._kernels.vector cimport (
     any_lane, at_least, at_most, equal, exponent, fabs, fma, greater, ldexp, less, mask, maximum, minimum, select,
     splat, sqrt, vec,
@@ -22,34 +23,6 @@ cdef inline mask is_positive(vec x) noexcept nogil:
 cdef inline vec nearest(vec x) noexcept nogil:
     """The nearest whole number, for |x| < 2^51: adding 1.5 * 2^52 rounds the fraction away."""
     return (x + 6755399441055744.0) - 6755399441055744.0
-
-
-cdef inline vec polynomial(vec x, const double* c, int terms) noexcept nogil:
-    """c[0] + c[1] x + ..., by Horner's rule."""
-    cdef vec total = splat(c[terms - 1])
-    cdef int k
-    for k in range(terms - 2, -1, -1):
-        total = fma(total, x, c[k])
-    return total
-
-
-cdef inline vec long_polynomial(vec x, const double* c, int terms) noexcept nogil:
-    """The same for an even number of terms, as two chains in x^2 that the CPU overlaps."""
-    cdef vec square = x * x, even = splat(c[terms - 2]), odd = splat(c[terms - 1])
-    cdef int k
-    for k in range(terms - 4, -1, -2):
-        even = fma(even, square, c[k])
-        odd = fma(odd, square, c[k + 1])
-    return fma(odd, x, even)
-
-
-cdef inline vec bivariate(vec x, vec y, const double* c, const int* starts, int rows) noexcept nogil:
-    """The sum of x^i P_i(y), where P_i has the coefficients c[starts[i]:starts[i + 1]]."""
-    cdef vec total = polynomial(y, c + starts[rows - 1], starts[rows] - starts[rows - 1])
-    cdef int i
-    for i in range(rows - 2, -1, -1):
-        total = fma(total, x, polynomial(y, c + starts[i], starts[i + 1] - starts[i]))
-    return total
 
 
 cdef inline vec hypot(vec a, vec b) noexcept nogil:
@@ -129,23 +102,44 @@ cdef inline vec exp(vec x) noexcept nogil:
     return ldexp(ldexp(reduced_expm1(x, k) + 1.0, half), k - half)
 
 
-cdef inline vec expm1(vec x) noexcept nogil:
-    cdef vec bounded = minimum(maximum(x, -40), 700)
-    cdef vec k = nearest(bounded * M_LOG2E)
+cdef inline vec expm1_normal(vec x) noexcept nogil:
+    """exp x - 1 for |x| <= 700, or NaN."""
+    cdef vec k = nearest(x * M_LOG2E)
     cdef vec scale = ldexp(1.0, k)
-    cdef vec value = fma(reduced_expm1(bounded, k), scale, scale - 1.0)
+    return fma(reduced_expm1(x, k), scale, scale - 1.0)
+
+
+cdef inline vec expm1(vec x) noexcept nogil:
+    cdef vec value = expm1_normal(minimum(maximum(x, -40), 700))
     if any_lane(greater(x, 700)):
         return select(greater(x, 700), exp(x), value)
     return value
 
 
+cdef inline vec exp_and_complement(vec x, vec* complement) noexcept nogil:
+    """exp x and 1 - exp x, each with a small relative error, for x <= 0."""
+    x = maximum(x, -750)
+    cdef vec k = nearest(x * M_LOG2E)
+    cdef vec excess = reduced_expm1(x, k), scale = ldexp(1.0, maximum(k, -500))
+    complement[0] = fma(-excess, scale, 1.0 - scale)
+    return ldexp(fma(excess, scale, scale), minimum(k + 500.0, 0))
+
+
+cdef inline vec log_complement(vec p, vec complement) noexcept nogil:
+    """log(1 - p), given both p and 1 - p."""
+    cdef vec k = exponent(complement * M_SQRT2)
+    cdef vec f = select(equal(k, 0), -p, ldexp(complement, -k) - 1.0)
+    cdef vec value = fma(k, M_LN2, f - log_shortfall(f))
+    if any_lane(less(complement, 1e-307)):
+        return select(less(complement, 1e-307), log(complement), value)
+    return value
+
+
 cdef inline vec log1mexp(vec x) noexcept nogil:
     """log(1 - exp x), for x <= 0."""
-    cdef mask near = greater(x, -M_LN2)
-    cdef vec value = log1p_normal(-exp(minimum(x, -M_LN2)))
-    if any_lane(near):
-        return select(near, log(-expm1(x)), value)
-    return value
+    cdef vec complement
+    cdef vec p = exp_and_complement(minimum(x, 1), &complement)
+    return log_complement(p, complement)
 
 
 cdef inline vec logaddexp(vec a, vec b) noexcept nogil:

@@ -2,11 +2,14 @@
 #
 #     mu(x) = log Gamma(x + 1) - (x + 1/2) log x + x - log(2 pi) / 2.
 
+from umpbt._kernels.abi cimport Block
+from umpbt._kernels.block cimport VECTORS, derived, extent, get, put, read
 from umpbt._kernels.coefficients cimport (
     HALF_LOG_2PI, RECIPROCAL_GAMMA, RECIPROCAL_GAMMA_TERMS, STIRLING, STIRLING_FROM, STIRLING_TERMS,
 )
-from umpbt._kernels.elementary cimport log, log1p, long_polynomial, nearest, poisson_divergence, polynomial
-from umpbt._kernels.vector cimport any_lane, at_least, equal, fma, less, mask, select, splat, vec
+from umpbt._kernels.elementary cimport log, log1p, nearest, poisson_divergence
+from umpbt._kernels.polynomial cimport long_polynomial, polynomial
+from umpbt._kernels.vector cimport any_lane, at_least, equal, fma, less, mask, routine, select, splat, vec
 
 
 cdef inline vec stirling_remainder(vec inverse) noexcept nogil:
@@ -27,28 +30,63 @@ cdef inline vec small_factorial_excess(vec x) noexcept nogil:
     return select(below, 1.0 - divisor, (product - 1.0) - excess) / divisor
 
 
-cdef inline vec log_factorial(vec x) noexcept nogil:
-    """log Gamma(x + 1) for x > -1, with a small relative error near x = 0."""
+cdef inline vec factorial_argument(vec x) noexcept nogil:
+    """The number whose log1p is log Gamma(x + 1) for small x, and log x for large."""
     cdef mask small = less(x, STIRLING_FROM)
-    cdef vec argument = x - 1.0
-    if any_lane(small):
-        argument = select(small, small_factorial_excess(x), argument)
+    return select(small, small_factorial_excess(x), x - 1.0) if any_lane(small) else x - 1.0
+
+
+cdef inline vec factorial_from_argument(vec x, vec argument) noexcept nogil:
     cdef vec logarithm = log1p(argument)
     cdef vec stirling = fma(x + 0.5, logarithm - 1.0, stirling_remainder(splat(1) / x) + (0.5 + HALF_LOG_2PI))
-    return select(small, logarithm, stirling)
+    return select(less(x, STIRLING_FROM), logarithm, stirling)
 
 
-cdef inline vec log_poisson(vec k, vec mean) noexcept nogil:
-    """log(mean^k exp(-mean) / Gamma(k + 1)), for real k >= 0."""
-    cdef mask small = less(k, STIRLING_FROM)
-    cdef vec value = splat(0)
-    if any_lane(small):
-        value = select(equal(k, 0), 0, k * log(mean)) - mean - log_factorial(k)
-    if any_lane(~small):
-        value = select(small, value, -poisson_divergence(k, mean) - log_stirling_factor(k))
-    return value
+cdef inline vec log_factorial(vec x) noexcept nogil:
+    """log Gamma(x + 1) for x > -1, with a small relative error near x = 0."""
+    return factorial_from_argument(x, factorial_argument(x))
+
+
+cdef inline routine log_factorials(const Block* block, vec* out) noexcept nogil:
+    """`log_factorial` of input 0, in two short loops."""
+    cdef Py_ssize_t i
+    for i in range(extent(block, 0)):
+        out[i] = factorial_argument(get(block, 0, i))
+    for i in range(extent(block, 0)):
+        out[i] = factorial_from_argument(get(block, 0, i), out[i])
 
 
 cdef inline vec log_stirling_factor(vec x) noexcept nogil:
     """log(Gamma(x + 1) (e / x)^x), for x >= STIRLING_FROM."""
     return fma(0.5, log(x), HALF_LOG_2PI + stirling_remainder(splat(1) / x))
+
+
+cdef inline vec poisson_normaliser(vec k) noexcept nogil:
+    """What `log_poisson` takes from `poisson_exponent`. For large k both leave out k log k - k, which would cancel."""
+    cdef mask small = less(k, STIRLING_FROM)
+    if not any_lane(small):
+        return log_stirling_factor(k)
+    return select(small, log_factorial(k), log_stirling_factor(k)) if any_lane(~small) else log_factorial(k)
+
+
+cdef inline vec poisson_exponent(vec k, vec mean) noexcept nogil:
+    cdef mask small = less(k, STIRLING_FROM)
+    if not any_lane(small):
+        return -poisson_divergence(k, mean)
+    cdef vec value = select(equal(k, 0), 0, k * log(mean)) - mean
+    return select(small, value, -poisson_divergence(k, mean)) if any_lane(~small) else value
+
+
+cdef inline vec log_poisson(vec k, vec mean) noexcept nogil:
+    """log(mean^k exp(-mean) / Gamma(k + 1)), for real k >= 0."""
+    return poisson_exponent(k, mean) - poisson_normaliser(k)
+
+
+cdef inline routine log_poissons(const Block* block) noexcept nogil:
+    """(k, mean) -> `log_poisson`."""
+    cdef vec normaliser[VECTORS]
+    cdef Py_ssize_t i
+    for i in range(extent(block, 0)):
+        normaliser[i] = poisson_normaliser(get(block, 0, i))
+    for i in range(block.count):
+        put(block, 0, i, poisson_exponent(get(block, 0, i), get(block, 1, i)) - read(derived(normaliser, block, 0), i))

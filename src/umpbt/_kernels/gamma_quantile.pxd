@@ -8,10 +8,10 @@ from libc.math cimport INFINITY, M_LN2, NAN
 
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport (
-    VECTORS, add_input, add_output, begin, bind3, derived, extent, get, put, read, run_where, varying, written,
+    VECTORS, add_input, add_output, begin, bind3, derived, get, put, read, run_where, varying, written,
 )
 from umpbt._kernels.elementary cimport exp, expm1, is_positive, log1mexp
-from umpbt._kernels.gamma cimport log_factorial
+from umpbt._kernels.gamma cimport log_factorials
 from umpbt._kernels.gamma_tail cimport gamma_tail
 from umpbt._kernels.normal cimport normal_ilogsf
 from umpbt._kernels.vector cimport (
@@ -51,8 +51,7 @@ cdef inline routine gamma_quantile(const Block* block) noexcept nogil:
         log_rest, flipped = log1mexp(log_p), greater(log_p, -M_LN2)
         side[i] = select(flipped, -get(block, 2, i), get(block, 2, i))
         target[i], log_tail[i] = select(flipped, log_rest, log_p), select(flipped, log_p, log_rest)
-    for i in range(extent(block, 0)):
-        factorial[i] = log_factorial(get(block, 0, i))
+    log_factorials(block, factorial)
     begin(&call, block.count)
     add_input(&call, varying(target))
     add_output(&call, x)

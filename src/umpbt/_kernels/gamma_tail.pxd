@@ -12,12 +12,12 @@ from libc.float cimport DBL_EPSILON, DBL_MAX
 from libc.math cimport INFINITY, M_2_SQRTPI
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport VECTORS, add_output, bind2, get, put, run_where, written
-from umpbt._kernels.coefficients cimport TEMME, TEMME_FROM, TEMME_ROWS, TEMME_STARTS
+from umpbt._kernels.block cimport VECTORS, add_output, bind2, derived, extent, get, put, read, run_where, written
+from umpbt._kernels.coefficients cimport TEMME_FROM, TEMME_ROWS, temme_rows
 from umpbt._kernels.elementary cimport (
-    bivariate, exp, log, log1mexp, log1p, log_normal, log_ratio, poisson_divergence,
+    exp, exp_and_complement, log, log1p, log_complement, log_normal, log_ratio, poisson_divergence,
 )
-from umpbt._kernels.gamma cimport log_factorial, log_poisson, stirling_remainder
+from umpbt._kernels.gamma cimport log_factorial, log_poissons, stirling_remainder
 from umpbt._kernels.normal cimport erfc_excess
 from umpbt._kernels.vector cimport (
     any_lane, at_least, at_most, copysign, equal, fabs, fma, greater, less, mask, minimum, nowhere, routine,
@@ -30,20 +30,40 @@ cdef enum:
     ALTERNATING_TERMS = 24  # 2^24 / 24! < 3e-17
 
 
+cdef inline vec temme_correction(const vec* row, vec eta) noexcept nogil:
+    cdef vec square = eta * eta, even = row[TEMME_ROWS - 2], odd = row[TEMME_ROWS - 1]
+    cdef int n
+    for n in range(TEMME_ROWS - 4, -1, -2):
+        even, odd = fma(even, square, row[n]), fma(odd, square, row[n + 1])
+    return fma(odd, eta, even)
+
+
 cdef inline routine temme_tail(const Block* block) noexcept nogil:
     """T = exp(-D) (erfcx(sqrt D) / 2 +- c(eta, 1/a) / sqrt(2 pi a)), with D = a eta^2 / 2."""
-    cdef vec a, x, inverse, divergence, root, spread, scaled
+    cdef vec row[TEMME_ROWS]
+    cdef vec spread[VECTORS]  # sqrt(2 / a)
+    cdef vec density[VECTORS]  # x density(x) exp(D)
+    cdef vec root[VECTORS]
+    cdef vec inverse, side, scaled
     cdef Py_ssize_t i
+    for i in range(extent(block, 0)):
+        inverse = splat(1) / get(block, 0, i)
+        spread[i] = sqrt(2.0 * inverse)
+        density[i] = (0.5 * M_2_SQRTPI) * exp(-stirling_remainder(inverse)) / spread[i]
     for i in range(block.count):
         put(block, 0, i, poisson_divergence(get(block, 0, i), get(block, 1, i)))
+        root[i] = sqrt(written(block, 0, i))
     for i in range(block.count):
-        a, x, divergence = get(block, 0, i), get(block, 1, i), written(block, 0, i)
-        inverse, root = splat(1) / a, sqrt(divergence)
-        spread = copysign(sqrt(2.0 * inverse), x - a)
-        scaled = bivariate(inverse, root * spread, TEMME, TEMME_STARTS, TEMME_ROWS)
-        scaled = fma(scaled, spread * (0.25 * M_2_SQRTPI), splat(0.5) / (erfc_excess(root) + 1.0))
-        put(block, 0, i, log_normal(scaled) - divergence)
-        put(block, 1, i, (-0.5 * M_2_SQRTPI) * exp(-stirling_remainder(inverse)) / (scaled * spread))
+        put(block, 1, i, splat(0.5) / (erfc_excess(root[i]) + 1.0))
+    for i in range(block.count):
+        side = copysign(read(derived(spread, block, 0), i), get(block, 1, i) - get(block, 0, i))
+        if i < extent(block, 0):
+            temme_rows(row, 0.5 * side * side)
+        put(block, 1, i, fma(temme_correction(row, root[i] * side), side * (0.25 * M_2_SQRTPI), written(block, 1, i)))
+    for i in range(block.count):
+        scaled = written(block, 1, i)
+        put(block, 0, i, log_normal(scaled) - written(block, 0, i))
+        put(block, 1, i, -copysign(read(derived(density, block, 0), i), get(block, 1, i) - get(block, 0, i)) / scaled)
 
 
 cdef inline routine alternating_tail(const Block* block) noexcept nogil:
@@ -90,10 +110,11 @@ cdef inline routine series_tail(const Block* block) noexcept nogil:
             if not any_lane(greater(term, (DBL_EPSILON / 32) * total)):
                 break
         put(block, 1, i, total)
+    log_poissons(block)
     for i in range(block.count):
-        a, total = get(block, 0, i), written(block, 1, i)
-        put(block, 0, i, log_poisson(a, get(block, 1, i)) + log_normal(total))
-        put(block, 1, i, a / total)
+        total = written(block, 1, i)
+        put(block, 0, i, written(block, 0, i) + log_normal(total))
+        put(block, 1, i, get(block, 0, i) / total)
 
 
 cdef inline vec legendre_fraction(vec a, vec x) noexcept nogil:
@@ -120,13 +141,28 @@ cdef inline vec legendre_fraction(vec a, vec x) noexcept nogil:
 
 cdef inline routine fraction_tail(const Block* block) noexcept nogil:
     """Q = a poisson(a; x) / fraction."""
-    cdef vec a, x
+    cdef vec log_tail
     cdef Py_ssize_t i
     for i in range(block.count):
         put(block, 1, i, -legendre_fraction(get(block, 0, i), minimum(get(block, 1, i), DBL_MAX)))
+    log_poissons(block)
     for i in range(block.count):
-        a, x = get(block, 0, i), get(block, 1, i)
-        put(block, 0, i, select(equal(x, INFINITY), -INFINITY, log_poisson(a, x) + log_ratio(a, -written(block, 1, i))))
+        log_tail = written(block, 0, i) + log_ratio(get(block, 0, i), -written(block, 1, i))
+        put(block, 0, i, select(equal(get(block, 1, i), INFINITY), -INFINITY, log_tail))
+
+
+cdef inline routine choose_tail(const Block* block, int side) noexcept nogil:
+    """Turn the outputs, log T and its elasticity, into those of 1 - T where input `side` asks for that."""
+    cdef vec tail[VECTORS]
+    cdef vec rest[VECTORS]
+    cdef mask other[VECTORS]
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        other[i] = greater(get(block, side, i), 0) ^ less(written(block, 1, i), 0)
+        tail[i] = exp_and_complement(written(block, 0, i), &rest[i])
+    for i in range(block.count):
+        put(block, 0, i, select(other[i], log_complement(tail[i], rest[i]), written(block, 0, i)))
+        put(block, 1, i, written(block, 1, i) * select(other[i], -tail[i] / rest[i], 1))
 
 
 cdef inline routine gamma_tail(const Block* block) noexcept nogil:
@@ -135,9 +171,8 @@ cdef inline routine gamma_tail(const Block* block) noexcept nogil:
     cdef mask alternating[VECTORS]
     cdef mask series[VECTORS]
     cdef mask fraction[VECTORS]
-    cdef mask other
     cdef Block direct
-    cdef vec a, x, log_tail, log_other, elasticity
+    cdef vec a, x
     cdef Py_ssize_t i
     for i in range(block.count):
         a, x = get(block, 0, i), get(block, 1, i)
@@ -151,10 +186,4 @@ cdef inline routine gamma_tail(const Block* block) noexcept nogil:
     run_where(alternating_tail, &direct, alternating)
     run_where(series_tail, &direct, series)
     run_where(fraction_tail, &direct, fraction)
-    for i in range(block.count):
-        log_tail, elasticity = written(block, 0, i), written(block, 1, i)
-        other = greater(get(block, 2, i), 0) ^ less(elasticity, 0)
-        if any_lane(other):
-            log_other = log1mexp(log_tail)
-            put(block, 0, i, select(other, log_other, log_tail))
-            put(block, 1, i, select(other, -elasticity * exp(log_tail - log_other), elasticity))
+    choose_tail(block, 2)

@@ -9,7 +9,8 @@ from libc.math cimport INFINITY, M_2_SQRTPI, M_LN2, M_SQRT1_2, M_SQRT2, NAN
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport VECTORS, add_input, add_output, begin, get, put, varying, written
 from umpbt._kernels.coefficients cimport ERFC, ERFC_CENTRE, ERFC_TERMS
-from umpbt._kernels.elementary cimport exp, log1mexp, log1p_normal, long_polynomial
+from umpbt._kernels.elementary cimport exp, log1mexp, log1p_normal
+from umpbt._kernels.polynomial cimport long_polynomial
 from umpbt._kernels.vector cimport (
     any_lane, equal, fabs, fma, greater, less, mask, minimum, routine, select, splat, sqrt, vec,
 )

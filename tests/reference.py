@@ -27,6 +27,8 @@ def _precise(function):
 def _log_peak_integral(log_integrand, peak, width, low, high):
     """The log of an integral whose mass lies within a few dozen widths of `peak`."""
     top = log_integrand(peak)
+    if abs(top) > 1e30:  # the peak's own height is then the answer to every digit of a float64
+        return top + mp.log(width * mp.sqrt(2 * mp.pi))
     points = sorted({min(max(peak + k * width, low), high) for k in (-90, -30, -9, -3, 0, 3, 9, 30, 90)})
     with mp.workdps(22):
         steps = [(point - peak) / width for point in points]
@@ -42,8 +44,10 @@ def _log_peak_integral(log_integrand, peak, width, low, high):
 
 @_precise
 def log_hyp0f1(b, x):
-    if b < 100 or x < 300 * b:
-        return mp.log(mp.hyp0f1(b, x, maxterms=10**6))
+    if x < 300 * b:
+        return mp.log(mp.hyp0f1(b, x, force_series=True))
+    if b < 100:
+        return mp.log(mp.hyp0f1(b, x))
     # Poisson's integral (DLMF 10.32.2), in the angle.
     z, power = 2 * mp.sqrt(x), 2 * (b - 1)
     cosine = 2 * z / (power + mp.hypot(power, 2 * z))
@@ -91,7 +95,9 @@ def chi2_log_density(y, df):
 def chi2_logsf(y, df):
     upper = y > df or df < 1
     limits = (y, mp.inf) if upper else (0, y)
-    if df < 1000:
+    if df < 1e-30:
+        log_tail = mp.log(df / 2 * mp.e1(y / 2))
+    elif df < 1000:
         log_tail = mp.log(mp.gammainc(df / 2, limits[0] / 2, limits[1] / 2, regularized=True))
     else:
         width = min(y / mp.sqrt(df / 2), 2 * y / abs(df - y) if y != df else y)

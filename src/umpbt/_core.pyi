@@ -5,6 +5,7 @@ import numpy as np
 KERNEL_MODULES: tuple[str, ...]
 SUPPORTED: tuple[str, ...]
 SIMD: str
+C_FUNCTIONS: tuple[str, ...]
 
 def kernels(module: str, simd: str = ...) -> Any: ...
 def make_ufuncs(simd: str) -> dict[str, np.ufunc]: ...

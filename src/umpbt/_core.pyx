@@ -81,24 +81,31 @@ def make_ufuncs(simd):
 globals().update(make_ufuncs(SIMD))
 
 
-cdef const Loop* loop_of(str name):
-    return <const Loop*>(<cnp.ufunc>globals()[name]).data[0]
+cdef const Loop* public_loops[FUNCTIONS]
+C_FUNCTIONS = (  # in the order of `Function`
+    "log_iv", "log_ive", "iv_ratio", "log_hyp0f1", "chi2_log_bf", "chi2_boundary", "chi2_logsf", "chi2_ilogsf"
+)
+for index, name in enumerate(C_FUNCTIONS):
+    public = globals()[name]
+    public_loops[index] = <const Loop*>(<cnp.ufunc>public).data[0]
 
 
-cdef inline double scalar(const Loop* loop, double a, double b, double c) noexcept nogil:
+cdef void map_arrays(
+    Function function, Py_ssize_t size, const double* a, Py_ssize_t a_step, const double* b, Py_ssize_t b_step,
+    const double* c, Py_ssize_t c_step, double* out,
+) noexcept nogil:
+    cdef const Loop* loop = public_loops[<int>function]
+    cdef (char*)[4] data = [<char*>a, <char*>b, <char*>c, NULL]
+    cdef Py_ssize_t width = sizeof(double)
+    cdef Py_ssize_t[4] steps = [a_step * width, b_step * width, c_step * width, 0]
+    data[loop.inputs], steps[loop.inputs] = <char*>out, width
+    run_strided(loop, data, steps, size)
+
+
+cdef inline double scalar(Function function, double a, double b, double c) noexcept nogil:
     cdef double result
-    run_once(loop, [a, b, c], &result)
+    run_once(public_loops[<int>function], [a, b, c], &result)
     return result
-
-
-cdef const Loop* LOG_IV = loop_of("log_iv")
-cdef const Loop* LOG_IVE = loop_of("log_ive")
-cdef const Loop* IV_RATIO = loop_of("iv_ratio")
-cdef const Loop* LOG_HYP0F1 = loop_of("log_hyp0f1")
-cdef const Loop* CHI2_LOG_BF = loop_of("chi2_log_bf")
-cdef const Loop* CHI2_BOUNDARY = loop_of("chi2_boundary")
-cdef const Loop* CHI2_LOGSF = loop_of("chi2_logsf")
-cdef const Loop* CHI2_ILOGSF = loop_of("chi2_ilogsf")
 
 
 cdef double log_iv(double v, double x) noexcept nogil:

@@ -18,8 +18,8 @@ from umpbt._kernels.block cimport (
 from umpbt._kernels.coefficients cimport HALF_LOG_2PI
 from umpbt._kernels.elementary cimport expm1_normal, hypot, is_positive, log, log1p, log1p_normal, log_ratio, logaddexp
 from umpbt._kernels.vector cimport (
-    any_lane, at_least, at_most, equal, fma, greater, less, mask, maximum, minimum, nowhere, routine, select, splat,
-    sqrt, vec,
+    any_lane, at_least, at_most, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine, select,
+    splat, sqrt, vec,
 )
 
 
@@ -33,12 +33,13 @@ cdef inline vec leading_ratio(vec v, vec z) noexcept nogil:
 
 
 cdef inline routine vast_log_0f1(const Block* block) noexcept nogil:
-    cdef vec b, z, rise
+    cdef vec b, z, rise, u
     cdef Py_ssize_t i
     for i in range(block.count):
         b, z = get(block, 0, i), sqrt(get(block, 1, i)) * sqrt(get(block, 2, i))
         rise = z * leading_ratio(b, z)
-        put(block, 0, i, fma(-b, log1p(minimum(0.5 * rise / b, DBL_MAX)), rise))
+        u = minimum(0.5 * rise / b, DBL_MAX)
+        put(block, 0, i, select(less(u, 1e-20) | equal(rise, INFINITY), 0.5 * rise, fma(-b, log1p(u), rise)))
 
 
 cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
@@ -148,7 +149,7 @@ cdef inline routine vast_log_iv(const Block* block) noexcept nogil:
     cdef mask scaled
     cdef Py_ssize_t i
     for i in range(block.count):
-        v, z, scaled = get(block, 0, i), get(block, 1, i), equal(get(block, 2, i), 1)
+        v, z, scaled = get(block, 0, i), fabs(get(block, 1, i)), equal(get(block, 2, i), 1)
         rise = leading_ratio(z, v)  # (s - z) / v
         arcsinh = select(less(v / z, 1e300), log1p(v / z * (rise + 1.0)), log_ratio(v, z) + M_LN2)
         value = -0.5 * log(hypot(0.5 * v, 0.5 * z)) - (HALF_LOG_2PI + 0.5 * M_LN2)

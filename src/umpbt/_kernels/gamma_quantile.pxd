@@ -28,6 +28,7 @@ cdef inline vec first_guess(vec a, vec log_factorial_a, vec log_lower, vec log_u
     cdef vec spread = splat(1) / (3.0 * sqrt(a))
     cdef vec cube = fma(z - spread, spread, 1)
     cdef vec least = exp((log_lower + minimum(log_factorial_a, DBL_MAX)) / a)
+    least = maximum(least, -log_upper - 1500.0)  # the far tail is exp(-x), however small a is
     cdef vec most = minimum(a - log_upper + sqrt(a) * sqrt(-2.0 * log_upper), DBL_MAX)
     return minimum(maximum(least, a * cube * cube * cube), most)
 
@@ -41,7 +42,7 @@ cdef inline routine gamma_quantile(const Block* block) noexcept nogil:
     cdef vec elasticity[VECTORS]
     cdef vec factorial[VECTORS]
     cdef mask unsolved[VECTORS]
-    cdef mask valid, flipped, upper, solved, any_unsolved
+    cdef mask valid, exact, flipped, upper, solved, any_unsolved
     cdef Block call
     cdef vec a, log_p, log_rest, step, bend
     cdef Py_ssize_t i
@@ -64,7 +65,9 @@ cdef inline routine gamma_quantile(const Block* block) noexcept nogil:
         )
         x[i] = select(equal(target[i], -INFINITY), select(upper, INFINITY, 0), x[i])
         valid = is_positive(a) & at_most(get(block, 1, i), 0)
-        unsolved[i] = valid & greater(x[i], DBL_MIN) & less(x[i], INFINITY)
+        # The guess is exact near the centre of a vast a, where a step could be finer than x's spacing.
+        exact = greater(a, 1e20) & less(fabs(x[i] - a), 1e-6 * a)
+        unsolved[i] = valid & ~exact & greater(x[i], DBL_MIN) & less(x[i], INFINITY)
         put(block, 0, i, select(valid & ~unsolved[i], x[i], NAN))
 
     bind3(&call, block.count, block.arg[0], varying(x), varying(side), log_tail)

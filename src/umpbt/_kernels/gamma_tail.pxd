@@ -162,7 +162,7 @@ cdef inline routine choose_tail(const Block* block, int side) noexcept nogil:
         tail[i] = exp_and_complement(written(block, 0, i), &rest[i])
     for i in range(block.count):
         put(block, 0, i, select(other[i], log_complement(tail[i], rest[i]), written(block, 0, i)))
-        put(block, 1, i, written(block, 1, i) * select(other[i], -tail[i] / rest[i], 1))
+        put(block, 1, i, select(other[i], -written(block, 1, i) / rest[i] * tail[i], written(block, 1, i)))
 
 
 cdef inline routine gamma_tail(const Block* block) noexcept nogil:

@@ -1,0 +1,64 @@
+"""`umpbt.special` inside `numba.njit`. Numba calls `register` itself, through an entry point.
+
+Compiled code refers to the C interface by symbol name and not by address, so it can be cached.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite.binding import add_symbol
+from numba import types
+from numba.extending import get_cython_function_address, overload, register_jitable
+
+from umpbt import _core
+
+REAL = (types.Boolean, types.Integer, types.Float)
+
+
+def _external(name: str, signature: Any) -> Any:
+    add_symbol(f"umpbt_{name}", get_cython_function_address("umpbt._core", name))
+    return types.ExternalFunction(f"umpbt_{name}", signature)
+
+
+_pointer = types.CPointer(types.float64)
+_map_arrays = _external("map_arrays", types.void(types.intc, types.intp, *[_pointer, types.intp] * 3, _pointer))
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def _flatten(value: Any, shape: tuple[int, ...]) -> tuple[Any, int]:
+    """Contiguous float64 values, and the step that walks them as if broadcast to the shape."""
+    array = np.asarray(value)
+    if array.size == 1:
+        return array.astype(np.float64).reshape(-1), 0
+    return np.broadcast_to(array, shape).astype(np.float64).reshape(-1), 1
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def _apply(function: int, first: Any, second: Any, third: Any) -> Any:
+    shape = np.broadcast_shapes(np.shape(first), np.shape(second), np.shape(third))
+    (a, a_step), (b, b_step), (c, c_step) = _flatten(first, shape), _flatten(second, shape), _flatten(third, shape)
+    out = np.empty(shape)
+    _map_arrays(function, out.size, a.ctypes, a_step, b.ctypes, b_step, c.ctypes, c_step, out.ctypes)
+    return out
+
+
+def _teach(function: int, ufunc: np.ufunc) -> None:
+    scalar = _external(ufunc.__name__, types.float64(*[types.float64] * ufunc.nin))
+
+    def implement(*arguments: Any) -> Callable[..., Any] | None:
+        if len(arguments) != ufunc.nin or not all(isinstance(getattr(a, "dtype", a), REAL) for a in arguments):
+            return None
+        if all(isinstance(argument, REAL) for argument in arguments):
+            return lambda *arguments: scalar(*arguments)
+        if ufunc.nin == 2:
+            return lambda *arguments: _apply(function, arguments[0], arguments[1], 0.0)
+        return lambda *arguments: _apply(function, *arguments)
+
+    overload(ufunc, strict=False)(implement)
+
+
+def register() -> None:
+    """Teach Numba each public ufunc, for numbers and for arrays."""
+    for function, name in enumerate(_core.C_FUNCTIONS):
+        _teach(function, getattr(_core, name))

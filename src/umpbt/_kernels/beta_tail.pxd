@@ -20,10 +20,11 @@ from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.block cimport (
     VECTORS, add_input, add_output, begin, derived, extent, get, is_shared, put, run_either, varying, written,
 )
-from umpbt._kernels.elementary cimport exp, is_finite, log, log1mexp, log_normal, polynomial
+from umpbt._kernels.elementary cimport exp, is_finite, log, log1mexp, log_normal
 from umpbt._kernels.expansions cimport BETA, BETA_ROWS, BETA_STARTS
 from umpbt._kernels.gamma_ratio cimport divergence, log_scaled_factorial
 from umpbt._kernels.normal cimport erfc_excess
+from umpbt._kernels.parity cimport parity_term
 from umpbt._kernels.vector cimport (
     any_lane, at_least, at_most, copysign, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine, select,
     splat, sqrt, vec,
@@ -46,11 +47,10 @@ cdef inline vec uniform_correction(vec zeta, vec skew, vec inverse) noexcept nog
     The density of zeta is a normal one times sum_k f_k(d) zeta^k. Integrating that by parts leaves
     g_k = f_{k+1} + (k + 2) g_{k+2} / m.
     """
-    cdef vec square = skew * skew, total = splat(0), g = splat(0), older = splat(0), f
+    cdef vec total = splat(0), g = splat(0), older = splat(0)
     cdef int k
     for k in range(BETA_ROWS - 1, -1, -1):
-        f = polynomial(square, BETA + BETA_STARTS[k], BETA_STARTS[k + 1] - BETA_STARTS[k])
-        g, older = fma(inverse * <double>(k + 2), older, f if k % 2 else f * skew), g
+        g, older = fma(inverse * <double>(k + 2), older, parity_term(skew, BETA, BETA_STARTS, k)), g
         total = fma(total, zeta, g)
     return total
 

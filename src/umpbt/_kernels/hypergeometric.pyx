@@ -6,7 +6,7 @@ from umpbt._kernels.f_model cimport f_boundary, f_log_bf, f_match, f_maximum, f_
 from umpbt._kernels.f_power cimport f_power, t_power
 from umpbt._kernels.f_tail cimport f_logsf, t_logsf
 from umpbt._kernels.prior_factors cimport (
-    chi2_moment_factor, f_moment_factor, gamma_prior_factor, gamma_prior_maximum, pvalue_bound,
+    chi2_greatest_log_bf, chi2_moment_factor, f_moment_factor, gamma_prior_factor, gamma_prior_maximum, pvalue_bound,
 )
 from umpbt._kernels.t_model cimport t_boundary, t_log_bf, t_match, t_maximum, t_mixture_log_bf, t_optimum
 
@@ -27,6 +27,7 @@ KERNELS = {
     "t_match": export(t_match, 2, 3),
     "t_maximum": export(t_maximum, 2, 2),
     "t_optimum": export(t_optimum, 2, 2),
+    "chi2_greatest_log_bf": export(chi2_greatest_log_bf, 2, 1),
     "gamma_prior_factor": export(gamma_prior_factor, 3, 1),
     "gamma_prior_maximum": export(gamma_prior_maximum, 2, 1),
     "chi2_moment_factor": export(chi2_moment_factor, 4, 1),

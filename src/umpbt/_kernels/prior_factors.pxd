@@ -14,8 +14,9 @@ from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.block cimport (
-    VECTORS, add_input, add_output, bind3, derived, extent, get, put, read, run_either, varying, written,
+    VECTORS, add_input, add_output, bind2, bind3, derived, extent, get, put, read, run_either, varying, written,
 )
+from umpbt._kernels.chi2_design cimport chi2_maximum
 from umpbt._kernels.chi2_tail cimport halve
 from umpbt._kernels.elementary cimport (
     exp, is_positive, log, log1p, log1p_normal, log_normal, poisson_divergence,
@@ -31,6 +32,15 @@ from umpbt._kernels.vector cimport (
 cdef enum:
     MAX_ORDER = 100
     MAX_NODES = 400  # the slowest decay needs 240
+
+
+cdef inline routine chi2_greatest_log_bf(const Block* block) noexcept nogil:
+    """(y, df) -> `chi2_maximum`'s log g alone, since containers need a ufunc with one output."""
+    cdef vec theta[VECTORS]
+    cdef Block call
+    bind2(&call, block.count, block.arg[0], block.arg[1], theta)
+    add_output(&call, block.out[0])
+    chi2_maximum(&call)
 
 
 cdef inline vec greatest_gamma_factor(vec y, vec df) noexcept nogil:

@@ -1,3 +1,5 @@
 """Public names."""
 
-__all__: list[str] = []
+from umpbt.bayes._statistics import gamma_prior_log_bf, max_log_bf, moment_prior_log_bf, pvalue_bound_log_bf
+
+__all__ = ["gamma_prior_log_bf", "max_log_bf", "moment_prior_log_bf", "pvalue_bound_log_bf"]

@@ -1,0 +1,162 @@
+"""The other default Bayes factors that need only a test statistic or its p-value."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._evaluate import evaluate
+from umpbt._typing import Float
+from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain, common_shape
+from umpbt.models._fisher_f import DENOMINATOR_DF, NUMERATOR_DF
+
+# The limits of `_kernels/prior_factors.pxd`. Time grows with the order.
+ORDER = Domain("between 1 and 100", 1, 100)
+SCALE = Domain("between 0 and 1e100", 0, 1e100)
+PVALUE = Domain("between 0 and 1", 0, 1, missing=True)
+
+
+def _apply(ufunc: Any, workers: int, **arguments: Any) -> Any:
+    """The ufunc of checked arguments, which an error names if their shapes do not broadcast."""
+    try:
+        return evaluate(ufunc, tuple(arguments.values()), workers)
+    except ValueError:
+        common_shape(**arguments)
+        raise
+
+
+def max_log_bf(y: ArrayLike, df: ArrayLike, *, workers: int = 1) -> Float:
+    """The log of the largest Bayes factor that any prior gives for a χ² statistic.
+
+    That prior is a point at the maximum-likelihood estimate of the non-centrality, so this is the
+    likelihood ratio. It is 0 for y ≤ df, and log γ at a UMPBT's critical value.
+
+    Parameters
+    ----------
+    y : array_like
+        The χ² statistic. A missing value gives NaN.
+    df : array_like
+        Its degrees of freedom.
+    workers : int, default 1
+        Threads for large arrays; -1 means every core.
+
+    Returns
+    -------
+    float or ndarray
+        In the container that `y` came in.
+
+    Examples
+    --------
+    >>> np.exp(umpbt.bayes.max_log_bf([3, 12.65, 20], 6)).round(2)
+    array([ 1.  ,  3.52, 42.1 ])
+    """
+    y, df = NON_NEGATIVE_DATA.admit(y, "y", workers), POSITIVE.admit(df, "df", workers)
+    return _apply(_core.chi2_greatest_log_bf, workers, y=y, df=df)  # type: ignore[no-any-return]
+
+
+def gamma_prior_log_bf(y: ArrayLike, df: ArrayLike, g: ArrayLike | None = None, *, workers: int = 1) -> Float:
+    """The log of Johnson's (2005) Bayes factor for a χ² statistic.
+
+    The non-centrality is g times a χ² variable on `df` degrees of freedom, which gives
+    (1 + g)^(−df/2) exp(g y / (2 (1 + g))).
+
+    Parameters
+    ----------
+    y : array_like
+        The χ² statistic. A missing value gives NaN.
+    df : array_like
+        Its degrees of freedom.
+    g : array_like, optional
+        The prior's scale, at least 0. By default max(y / df − 1, 0), which gives the largest Bayes factor.
+    workers : int, default 1
+        Threads for large arrays; -1 means every core.
+
+    Returns
+    -------
+    float or ndarray
+        In the container that `y` came in.
+
+    Examples
+    --------
+    >>> print(f"{np.exp(umpbt.bayes.gamma_prior_log_bf(12.654, 6)):.2f}")
+    2.97
+    """
+    y, df = NON_NEGATIVE_DATA.admit(y, "y", workers), POSITIVE.admit(df, "df", workers)
+    if g is None:
+        return _apply(_core.gamma_prior_maximum, workers, y=y, df=df)  # type: ignore[no-any-return]
+    return _apply(_core.gamma_prior_factor, workers, y=y, df=df, g=NON_NEGATIVE.admit(g, "g", workers))  # type: ignore[no-any-return]
+
+
+def moment_prior_log_bf(
+    y: ArrayLike,
+    df: ArrayLike,
+    tau2: ArrayLike,
+    *,
+    r: ArrayLike = 1,
+    dfd: ArrayLike | None = None,
+    workers: int = 1,
+) -> Float:
+    """The log of Johnson, Pramanik and Shudde's (2023) Bayes factor for a χ² or F statistic.
+
+    The non-centrality has a gamma prior of shape df/2 + r and scale 2τ². With ``df=1`` and y = z² or
+    t², that is the normal moment prior of a two-sided z or t test.
+
+    Parameters
+    ----------
+    y : array_like
+        The χ² statistic, or with `dfd` the F statistic. A missing value gives NaN.
+    df : array_like
+        Its degrees of freedom, or those of F's numerator: from 0.1 to 1e12.
+    tau2 : array_like
+        The prior's scale τ², from 0 to 1e100.
+    r : array_like, default 1
+        The prior's order, from 1 to 100 and not necessarily whole. A larger one narrows the prior.
+    dfd : array_like, optional
+        The degrees of freedom of F's denominator, from 0.1 to 1e100.
+    workers : int, default 1
+        Threads for large arrays; -1 means every core.
+
+    Returns
+    -------
+    float or ndarray
+        In the container that `y` came in.
+
+    Examples
+    --------
+    >>> np.exp(umpbt.bayes.moment_prior_log_bf(12.65, 6, tau2=[0.1, 0.6363, 5])).round(2)
+    array([1.45, 2.97, 0.41])
+    """
+    checked = {
+        "y": NON_NEGATIVE_DATA.admit(y, "y", workers),
+        "df": NUMERATOR_DF.admit(df, "df", workers),
+        "tau2": SCALE.admit(tau2, "tau2", workers),
+        "r": ORDER.admit(r, "r", workers),
+    }
+    if dfd is None:
+        return _apply(_core.chi2_moment_factor, workers, **checked)  # type: ignore[no-any-return]
+    return _apply(_core.f_moment_factor, workers, **checked, dfd=DENOMINATOR_DF.admit(dfd, "dfd", workers))  # type: ignore[no-any-return]
+
+
+def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Float:
+    """The log of Sellke, Bayarri and Berger's (2001) bound, 1 / (−e p log p), which is 1 from p = 1/e upwards.
+
+    It is the largest Bayes factor if the p-value is Beta(ξ, 1) under the alternative, for ξ ≤ 1.
+
+    Parameters
+    ----------
+    pvalue : array_like
+        The p-value. A missing value gives NaN, and 0 gives infinity.
+    workers : int, default 1
+        Threads for large arrays; -1 means every core.
+
+    Returns
+    -------
+    float or ndarray
+        In the container that `pvalue` came in.
+
+    Examples
+    --------
+    >>> np.exp(umpbt.bayes.pvalue_bound_log_bf([0.5, 0.05, 0.005])).round(2)
+    array([ 1.  ,  2.46, 13.89])
+    """
+    return evaluate(_core.pvalue_bound, (PVALUE.admit(pvalue, "pvalue", workers),), workers)  # type: ignore[no-any-return]

@@ -1,0 +1,93 @@
+"""The non-central F model."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._discrete import holds_anywhere, refuse_level
+from umpbt._evaluate import evaluate
+from umpbt._model import Model
+from umpbt._typing import Alternative, Float
+from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain, common_shape, describe_first
+
+# The limits of `_kernels/f_tail.pxd`.
+NUMERATOR_DF = Domain("between 0.1 and 1e12", 0.1, 1e12)
+DENOMINATOR_DF = Domain("between 0.1 and 1e100", 0.1, 1e100)
+LARGEST_CRITICAL = 1e150  # its square is still finite
+
+
+def require_reach(critical: Float, threshold: Float, name: str, df: Float) -> None:
+    """Refuse a positive threshold whose critical value is too large to work with, as few df can make it."""
+    unreachable = ~(critical <= LARGEST_CRITICAL) & (threshold > 0)
+    if holds_anywhere(unreachable):
+        raise ValueError(
+            f"the threshold is too strict where {describe_first(unreachable, name, df)}: the critical value would "
+            f"exceed {LARGEST_CRITICAL:g}. Give a larger alpha or a smaller gamma"
+        )
+
+
+class FisherF(Model):
+    """An F statistic, whose non-centrality θ is 0 under the null.
+
+    Its designs are the UMPBTs among tests based on F, which extends the paper. The Bayes factor is
+    bounded in F, so `boundary` is infinite where that bound is below γ.
+
+    Parameters
+    ----------
+    dfn, dfd : array_like
+        The degrees of freedom of the numerator (0.1 to 1e12) and of the denominator (0.1 to 1e100),
+        not necessarily whole.
+
+    Examples
+    --------
+    >>> design = umpbt.FisherF(3, 26).design(alpha=0.05)
+    >>> print(f"{design.critical_value:.3f} {design.gamma:.3f}")
+    2.975 3.803
+    """
+
+    __module__ = "umpbt"
+
+    dfn: Float
+    dfd: Float
+    _statistic_domain = NON_NEGATIVE_DATA
+    _theta_domain = NON_NEGATIVE
+    _alternatives = ("greater",)
+
+    def __init__(self, dfn: ArrayLike, dfd: ArrayLike) -> None:
+        self._set(dfn=NUMERATOR_DF.copy(dfn, "dfn"), dfd=DENOMINATOR_DF.copy(dfd, "dfd"))
+        common_shape(dfn=self.dfn, dfd=self.dfd)
+
+    def _admit_alternative(self, theta: Any, workers: int) -> Any:
+        return POSITIVE.admit(theta, "theta", workers)
+
+    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
+        return evaluate(_core.f_log_bf, (y, self.dfn, self.dfd, theta), workers)
+
+    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
+        return evaluate(_core.f_boundary, (theta, self.dfn, self.dfd, log_gamma), workers)
+
+    def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
+        theta, critical = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd), workers)
+        require_reach(critical, log_gamma, "dfd", self.dfd)
+        return theta, critical
+
+    def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
+        theta, log_gamma, critical = evaluate(_core.f_match, (alpha, self.dfn, self.dfd), workers)
+        if holds_anywhere(critical <= 1):
+            refuse_level(critical <= 1, alpha, self._null_tail(np.float64(1), 1, workers))
+        require_reach(critical, alpha, "dfd", self.dfd)
+        return theta, log_gamma, critical
+
+    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
+        return evaluate(_core.f_logsf, (y, self.dfn, self.dfd), workers)
+
+    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
+        return evaluate(_core.f_power, (critical, self.dfn, self.dfd, theta), workers)
+
+    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
+        return evaluate(_core.exp, (self._log_pvalue(critical, "greater", workers),), workers)
+
+    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+        return rng.noncentral_f(self.dfn, self.dfd, theta, size)

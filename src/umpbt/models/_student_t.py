@@ -1,0 +1,83 @@
+"""The non-central t model."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._discrete import holds_anywhere, refuse_level
+from umpbt._evaluate import evaluate
+from umpbt._model import Model
+from umpbt._typing import Alternative, Float
+from umpbt._validation import FINITE, REAL_DATA
+from umpbt.models._family import TAILS, admit_alternative
+from umpbt.models._fisher_f import DENOMINATOR_DF, require_reach
+
+
+class StudentT(Model):
+    """A t statistic, whose non-centrality θ is 0 under the null.
+
+    Its designs are the UMPBTs among tests based on t, which extends the paper: the alternative is on
+    the standardised effect, as in θ = √n (μ − μ₀) / σ. The Bayes factor is bounded in t, so `boundary`
+    is infinite where it never crosses γ.
+
+    Parameters
+    ----------
+    df : array_like
+        Degrees of freedom, from 0.1 to 1e100, and not necessarily whole.
+
+    Examples
+    --------
+    >>> design = umpbt.StudentT(df=18).design(alpha=0.05, alternative="greater")
+    >>> print(f"{design.critical_value:.3f} {design.gamma:.3f}")
+    1.734 4.170
+    """
+
+    __module__ = "umpbt"
+
+    df: Float
+    _statistic_domain = REAL_DATA
+    _theta_domain = FINITE
+    _symmetric = True
+
+    def __init__(self, df: ArrayLike) -> None:
+        self._set(df=DENOMINATOR_DF.copy(df, "df"))
+
+    def _admit_alternative(self, theta: Any, workers: int) -> Any:
+        return admit_alternative(self._theta_domain, theta, np.float64(0), workers)
+
+    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
+        return evaluate(_core.t_log_bf, (y, self.df, theta), workers)
+
+    def _log_bf_mixture(self, y: Any, lower: Float, upper: Float, workers: int) -> Any:
+        return evaluate(_core.t_mixture_log_bf, (y, self.df, upper), workers)
+
+    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
+        return evaluate(_core.t_boundary, (theta, self.df, log_gamma), workers)
+
+    def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
+        theta, critical = evaluate(_core.t_optimum, (log_gamma, self.df), workers)
+        require_reach(critical, log_gamma, "df", self.df)
+        return (theta, critical) if side > 0 else (-theta, -critical)
+
+    def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
+        if holds_anywhere(alpha >= 0.5):
+            refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
+        theta, log_gamma, critical = evaluate(_core.t_match, (alpha, self.df), workers)
+        require_reach(critical, alpha, "df", self.df)
+        return (theta, log_gamma, critical) if side > 0 else (-theta, log_gamma, -critical)
+
+    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
+        return evaluate(_core.t_logsf, (y, self.df, TAILS[alternative]), workers)
+
+    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
+        arguments = (critical, self.df, theta) if tail > 0 else (-critical, self.df, -theta)
+        return evaluate(_core.t_power, arguments, workers)
+
+    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
+        return evaluate(_core.exp, (evaluate(_core.t_logsf, (critical, self.df, float(tail)), workers),), workers)
+
+    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+        with np.errstate(over="ignore"):
+            return rng.normal(theta, 1, size) / np.sqrt(rng.chisquare(self.df, size) / self.df)

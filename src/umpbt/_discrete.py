@@ -20,8 +20,10 @@ TIE = 1e-13  # how far rounding can move a tail probability, relatively, or a cr
 def z_threshold(alpha: Float, alternative: Alternative) -> Threshold:
     """The γ of the z test of level α."""
     if alternative == "two-sided":
-        return Threshold("log_gamma", evaluate(_core.normal_two_sided_match, (alpha, 1.0, 0.0))[-1])
-    return Threshold("log_gamma", evaluate(_core.normal_match, (alpha, 1.0, 1.0, 0.0))[-1])
+        design: tuple[Float, ...] = evaluate(_core.normal_two_sided_match, (alpha, 1.0, 0.0))
+    else:
+        design = evaluate(_core.normal_match, (alpha, 1.0, 1.0, 0.0))
+    return Threshold("log_gamma", design[-1])
 
 
 def default_threshold(alternative: Alternative) -> Threshold:
@@ -53,6 +55,7 @@ class CountSide(NamedTuple):
         """+1 if large counts reject, −1 if small ones do."""
         return self.side * self.model._direction
 
+    @np.errstate(all="ignore")
     def match(self, alpha: Float, count: Float) -> tuple[Float, Float, Float]:
         """θ*, log γ and the critical value of the test that rejects beyond `count`, the critical count for α."""
         self._require_beyond_mean(alpha, count)
@@ -64,13 +67,12 @@ class CountSide(NamedTuple):
         theta = self.estimate(mean)
         return theta, self.model._log_bf(critical, theta, self.workers), critical
 
+    @np.errstate(all="ignore")
     def complete(self, log_gamma: Float, theta: Float, critical: Float) -> tuple[Float, Float]:
         """θ* and the critical value from the minimum of r(θ), which has none to offer where no count can reject.
 
         There the critical value given is at or beyond the extreme count, and θ is ignored.
         """
-        if not holds_anywhere(np.isfinite(self.extreme)):
-            return theta, critical
         powerless = (self.tail * (self.extreme - critical) < TIE) | (self.null_mean == self.extreme)
         if not holds_anywhere(powerless):
             return theta, critical

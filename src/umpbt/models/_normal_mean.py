@@ -71,12 +71,14 @@ class NormalMean(Model):
     def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
         if holds_anywhere(alpha >= 0.5):
             refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
-        theta, level = evaluate(_core.normal_match, (alpha, float(side), self._error, self.mu0), workers)
-        return theta, level, theta
+        design: Pair = evaluate(_core.normal_match, (alpha, float(side), self._error, self.mu0), workers)
+        return *design, design[0]
 
     def _two_sided(self, threshold: Threshold, workers: int) -> tuple[Float, Pair, Pair]:
+        ends: tuple[Float, ...]
         if threshold.keyword == "alpha":
-            *ends, level = evaluate(_core.normal_two_sided_match, (threshold.value, self._error, self.mu0), workers)
+            ends = evaluate(_core.normal_two_sided_match, (threshold.value, self._error, self.mu0), workers)
+            level = ends[4]
             TwoSided(self, workers).require_match(threshold.value, level <= 0)
         else:
             level = threshold.log_gamma()

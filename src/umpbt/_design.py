@@ -66,17 +66,13 @@ class Design(Immutable):
 
         A two-sided test's Bayes factors do not need its critical values, so those may be left until asked for.
         """
-        shape = thetas[0].shape
-        self._set(
-            model=model,
-            alternative=alternative,
-            log_gamma=_spread(log_gamma, shape),
-            shape=shape,
-            _threshold=threshold,
-            _thetas=tuple(map(frozen, thetas)),
-        )
+        state = vars(self)
+        state.update(model=model, alternative=alternative, log_gamma=log_gamma, _threshold=threshold, _thetas=thetas)
+        state["shape"] = shape = thetas[0].shape
         if criticals is not None:
-            self._set(_criticals=tuple(map(frozen, criticals)))
+            state["_criticals"] = criticals
+        if shape:
+            self.__setstate__({**state, "log_gamma": _spread(log_gamma, shape)})
 
     @lazy
     def _criticals(self) -> tuple[Float, ...]:
@@ -188,6 +184,7 @@ class Design(Immutable):
         return rows
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        """Set the attributes and make every array read-only."""
         super().__setstate__(state)
         for array in (*self._thetas, *state.get("_criticals", ())):
             frozen(array)

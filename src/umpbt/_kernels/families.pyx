@@ -3,12 +3,12 @@
 from libc.math cimport NAN
 from libc.stdint cimport uintptr_t
 
-from umpbt._kernels cimport family_binomial as binomial
-from umpbt._kernels cimport family_gamma as scale
-from umpbt._kernels cimport family_negative_binomial as waiting
-from umpbt._kernels cimport family_normal as normal
-from umpbt._kernels cimport family_odds as odds
-from umpbt._kernels cimport family_poisson as poisson
+cimport umpbt._kernels.family_binomial as binomial
+cimport umpbt._kernels.family_gamma as scale
+cimport umpbt._kernels.family_negative_binomial as waiting
+cimport umpbt._kernels.family_normal as normal
+cimport umpbt._kernels.family_odds as odds
+cimport umpbt._kernels.family_poisson as poisson
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport get, put
 from umpbt._kernels.brent cimport MAX_ITERATIONS

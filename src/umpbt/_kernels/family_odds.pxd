@@ -10,14 +10,15 @@ from libc.math cimport INFINITY, NAN
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport VECTORS, add_input, bind3, get, put, varying, written
 from umpbt._kernels.brent cimport find_root
-from umpbt._kernels.elementary cimport exp, is_finite, log, log1mexp, log1p
+from umpbt._kernels.elementary cimport exp, is_finite, log, log1mexp, log1p, log_normal
 from umpbt._kernels.family_counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
 from umpbt._kernels.family_line cimport (
-    MAX_FIXED, Line, family_boundary, family_log_bf, get_fixed, height_at, line_through, shared_from,
+    MAX_FIXED, Line, Reading, crossing, get_fixed, height_at, line_through, shared_from,
 )
 from umpbt._kernels.family_optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.fisher_sums cimport (
-    Margins, Walk, log_cells, log_null_mass, margins_of, mode, null_mean, null_variance, walk,
+    Margins, Polynomial, Walk, log_cells, log_null_mass, margins_of, mode, null_mean, null_variance, tabulate,
+    value_at, walk,
 )
 from umpbt._kernels.vector cimport (
     any_lane, at_least, copysign, equal, fabs, floor, fma, greater, less, mask, maximum, minimum, nowhere, routine,
@@ -35,10 +36,11 @@ cdef struct Tilted:
 
 
 cdef inline Tilted tilt(Margins margins, vec odds) noexcept nogil:
-    cdef vec peak = mode(margins, odds), everything = splat(INFINITY)
-    return Tilted(
-        peak, walk(margins, odds, peak, ~nowhere(), everything), walk(margins, odds, peak, nowhere(), everything)
-    )
+    cdef Tilted tilted
+    tilted.mode = mode(margins, odds)
+    tilted.above = walk(margins, odds, tilted.mode, ~nowhere(), splat(INFINITY))
+    tilted.below = walk(margins, odds, tilted.mode, nowhere(), splat(INFINITY))
+    return tilted
 
 
 cdef inline vec mean_above_mode(Tilted tilted) noexcept nogil:
@@ -167,12 +169,39 @@ cdef inline routine odds_draw(const Block* block) noexcept nogil:
         put(block, 0, i, tilted.mode + select(upwards, steps, -steps))
 
 
+cdef inline Line tabulated_line(const Polynomial* masses, vec odds, const vec* fixed) noexcept nogil:
+    """`odds_line`, by the polynomial wherever its logarithm is small enough not to cancel."""
+    cdef vec ratio = masses.at_one / value_at(masses, odds)
+    cdef mask moderate = greater(ratio, 1e-100) & less(ratio, 1e100) & at_least(odds, 0)
+    cdef Line line = line_through(margins_of(fixed).low, log_normal(ratio), log(odds)), general
+    if any_lane(~moderate):
+        general = odds_line(odds, fixed)
+        line.origin = select(moderate, line.origin, general.origin)
+        line.height = select(moderate, line.height, general.height)
+    return line
+
+
+cdef inline void along_odds_line(const Block* block, Reading read_off) noexcept nogil:
+    cdef vec fixed[MAX_FIXED]
+    cdef Polynomial masses
+    cdef Line line
+    cdef bint one_table = shared_from(block, 2), one_line = shared_from(block, 1)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        if i == 0 or not one_table:
+            get_fixed(block, 2, i, fixed)
+            tabulate(&masses, margins_of(fixed))
+        if i == 0 or not one_line:
+            line = tabulated_line(&masses, get(block, 1, i), fixed)
+        put(block, 0, i, read_off(line, get(block, 0, i)))
+
+
 cdef inline routine odds_log_bf(const Block* block) noexcept nogil:
-    family_log_bf(block, odds_line)
+    along_odds_line(block, height_at)
 
 
 cdef inline routine odds_boundary(const Block* block) noexcept nogil:
-    family_boundary(block, odds_line)
+    along_odds_line(block, crossing)
 
 
 cdef inline routine odds_residual(const Block* block) noexcept nogil:

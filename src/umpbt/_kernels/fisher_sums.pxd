@@ -3,7 +3,8 @@
 #
 #     P(a + 1) / P(a) = odds b c / ((a + 1) (d + 1)),
 #
-# so sums run outwards from the mode, and end after about ten standard deviations.
+# so sums run outwards from the mode, and end after about ten standard deviations. A small table's
+# masses can instead be tabulated once, as a polynomial in the odds.
 
 from libc.math cimport INFINITY, NAN
 
@@ -12,6 +13,9 @@ from umpbt._kernels.gamma cimport log_poisson
 from umpbt._kernels.vector cimport (
     any_lane, at_least, at_most, equal, floor, fma, greater, mask, maximum, minimum, select, splat, sqrt, vec,
 )
+
+cdef enum:
+    MAX_DEGREE = 126
 
 
 cdef struct Margins:
@@ -22,6 +26,13 @@ cdef struct Margins:
 cdef struct Walk:
     # Over the counts j = 1, 2, ... steps from the start, in units of the start's mass: the sums of mass and j mass.
     vec mass, moment, steps
+
+
+cdef struct Polynomial:
+    # The null masses from `low` upwards, over the first of them, where there are few: an even number of terms.
+    vec c[MAX_DEGREE + 2]
+    vec at_one
+    int terms
 
 
 cdef inline mask is_count(vec x) noexcept nogil:
@@ -97,3 +108,28 @@ cdef inline Walk walk(Margins margins, vec odds, vec a, mask upwards, vec enough
         sums.steps = select(greater(term, 0), j, sums.steps)
         going = greater(term, 1e-21 * sums.mass) & at_most(sums.mass, enough)
     return sums
+
+
+cdef inline void tabulate(Polynomial* masses, Margins margins) noexcept nogil:
+    """Its value is NaN for a table with too many possible counts."""
+    cdef vec degree = margins.high - margins.low, a = margins.low
+    cdef vec term = select(at_most(degree, <double>MAX_DEGREE), 1, NAN)
+    degree = degree * term
+    masses.terms = 0
+    while masses.terms % 2 or masses.terms == 0 or any_lane(at_least(degree, <double>masses.terms)):
+        masses.c[masses.terms] = select(greater(a, margins.high), 0, term)
+        masses.terms += 1
+        term = term * (
+            (margins.n1 - a) * (margins.successes - a) / ((a + 1.0) * (margins.n2 - margins.successes + a + 1.0))
+        )
+        a = a + 1.0
+    masses.at_one = value_at(masses, splat(1))
+
+
+cdef inline vec value_at(const Polynomial* masses, vec odds) noexcept nogil:
+    """By Horner's rule, on the even and the odd terms at once."""
+    cdef vec square = odds * odds, even = splat(0), odd = splat(0)
+    cdef int k
+    for k in range(masses.terms - 2, -1, -2):
+        even, odd = fma(even, square, masses.c[k]), fma(odd, square, masses.c[k + 1])
+    return fma(odd, odds, even)

@@ -64,6 +64,8 @@ class Family(Model):
 
     def _admit_statistic(self, y: Any, workers: int) -> Any:
         """Any real y in range will do, so that a discrete model's Bayes factor can be read at its boundary."""
+        if type(y) is float and self._high.ndim == 0 and self._low <= y <= self._high:
+            return y
         if is_lazy(y):
             return _core.within(y, self._low, self._high)
         return self._admit_range(y, workers)
@@ -75,7 +77,7 @@ class Family(Model):
         return admit_alternative(self._theta_domain, theta, self._null, workers)
 
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
-        return self._call(self._kernels.log_bf, y, theta, workers=workers)
+        return evaluate(self._kernels.log_bf, (y, theta, *self._fixed), workers)
 
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         return self._call(self._kernels.boundary, log_gamma, theta, workers=workers)

@@ -1,0 +1,174 @@
+"""The t and F models, against SciPy's hypergeometric functions, distributions and root finders."""
+
+import numpy as np
+from scipy import optimize, special, stats
+from scipy.optimize.elementwise import find_root
+
+import umpbt
+from benchmarks.harness import Case, Job
+
+LOG_GAMMA = np.log(3)
+
+
+def single(values):
+    """A float in place of an array of one, as a user would pass it."""
+    return values.item() if values.size == 1 else values
+
+
+def root(residual, low, high, *arguments):
+    if np.broadcast(*arguments).shape:
+        return find_root(residual, (low, high), args=arguments).x
+    return optimize.brentq(residual, low, high, arguments, xtol=1e-14)
+
+
+def scipy_f(f, dfn, dfd, theta):
+    return np.log(special.hyp1f1((dfn + dfd) / 2, dfn / 2, theta / 2 * dfn * f / (dfn * f + dfd))) - theta / 2
+
+
+def scipy_t(t, df, theta):
+    z = theta * t / np.sqrt(df + t * t)
+    odd = z * np.sqrt(2) * special.poch((df + 1) / 2, 0.5) * special.hyp1f1(df / 2 + 1, 1.5, z * z / 2)
+    return np.log(special.hyp1f1((df + 1) / 2, 0.5, z * z / 2) + odd) - theta**2 / 2
+
+
+def scipy_f_theta(alpha, dfn, dfd):
+    def score(x, f, a, c):
+        return special.hyp1f1(a + c, a, x) / special.hyp1f1(a + c, a + 1, x) - f
+
+    f = special.fdtri(dfn, dfd, 1 - alpha)
+    u = dfn * f / (dfn * f + dfd)
+    return 2 * root(score, (f - 1) * dfn * u / 2, (f + 1) * dfn * u / 2 + 1, f, dfn / 2, dfd / 2) / u
+
+
+def scipy_t_theta(alpha, df):
+    def score(theta, w, df):
+        return w * (df + 1) * special.pbdv(-df - 2, -theta * w)[0] / special.pbdv(-df - 1, -theta * w)[0] - theta
+
+    t = -special.stdtrit(df, alpha)
+    return root(score, 0.8 * t, 1.5 * t, t / np.sqrt(df + t * t), df)
+
+
+def scipy_two_sided_theta(alpha, df):
+    """Where the one-sided Bayes factor at its own critical value is twice the mixture's at the t quantile."""
+
+    def excess(z, t, df):
+        slope = (df + 1) * special.pbdv(-df - 2, -z)[0] / special.pbdv(-df - 1, -z)[0]
+        theta = np.sqrt(z * slope)
+        return scipy_t(np.sqrt(df * z / (slope - z)), df, theta) - np.log(2) - scipy_f(t * t, 1, df, theta**2)
+
+    t = -special.stdtrit(df, alpha / 2)
+    guess = t * t / np.sqrt(df + t * t)
+    z = root(excess, 0.8 * guess, 1.5 * guess, t, df)
+    return np.sqrt(z * (df + 1) * special.pbdv(-df - 2, -z)[0] / special.pbdv(-df - 1, -z)[0])
+
+
+def degrees(rng, size, low, high):
+    return single(rng.integers(low, high + 1, size).astype(float))
+
+
+def t_log_bf(fixed_df=None):
+    def build(size, rng):
+        df = fixed_df or degrees(rng, size, 2, 120)
+        theta = 2.0 if fixed_df else single(rng.uniform(0.5, 4, size))
+        t, model = single(rng.standard_t(df, size) + 1), umpbt.StudentT(df)
+        densities = {"nct.logpdf": lambda: stats.nct.logpdf(t, df, theta) - stats.t.logpdf(t, df)}
+        return Case(lambda: model.log_bf(t, theta), {"hyp1f1": lambda: scipy_t(t, df, theta)}, context=densities)
+
+    return build
+
+
+def f_log_bf(mixed):
+    def build(size, rng):
+        dfn, dfd = (degrees(rng, size, 1, 20), degrees(rng, size, 5, 200)) if mixed else (3, 26)
+        theta = single(rng.uniform(1, 40, size)) if mixed else 6.0
+        f, model = single(rng.noncentral_f(dfn, dfd, theta, size)), umpbt.FisherF(dfn, dfd)
+        densities = {"ncf.logpdf": lambda: stats.ncf.logpdf(f, dfn, dfd, theta) - stats.f.logpdf(f, dfn, dfd)}
+        return Case(lambda: model.log_bf(f, theta), {"hyp1f1": lambda: scipy_f(f, dfn, dfd, theta)}, context=densities)
+
+    return build
+
+
+def t_boundary(size, rng):
+    df, theta = degrees(rng, size, 10, 120), single(rng.uniform(1, 5, size))
+    return Case(
+        lambda: umpbt.StudentT(df).boundary(theta, log_gamma=LOG_GAMMA),
+        {"root": lambda: root(lambda t, *rest: scipy_t(t, *rest) - LOG_GAMMA, 1, 6, df, theta)},
+    )
+
+
+def f_boundary(size, rng):
+    dfn, dfd, theta = degrees(rng, size, 1, 10), degrees(rng, size, 20, 200), single(rng.uniform(4, 40, size))
+    return Case(
+        lambda: umpbt.FisherF(dfn, dfd).boundary(theta, log_gamma=LOG_GAMMA),
+        {"root": lambda: root(lambda f, *rest: scipy_f(f, *rest) - LOG_GAMMA, 1, 30, dfn, dfd, theta)},
+    )
+
+
+def t_design(alternative, peer):
+    def build(size, rng):
+        df, alpha = degrees(rng, size, 5, 120), single(rng.uniform(0.001, 0.1, size))
+        name = "theta" if alternative == "greater" else "theta_upper"
+        return Case(
+            lambda: getattr(umpbt.StudentT(df).design(alpha=alpha, alternative=alternative), name),
+            {"root": lambda: peer(alpha, df)},
+        )
+
+    return build
+
+
+def f_design(size, rng):
+    dfn, dfd, alpha = degrees(rng, size, 1, 20), degrees(rng, size, 5, 200), single(rng.uniform(0.001, 0.1, size))
+    return Case(
+        lambda: umpbt.FisherF(dfn, dfd).design(alpha=alpha).theta, {"root": lambda: scipy_f_theta(alpha, dfn, dfd)}
+    )
+
+
+def t_power(size, rng):
+    design, theta = umpbt.StudentT(28).design(alternative="greater"), single(rng.uniform(0, 5, size))
+    critical = design.critical_value
+    return Case(lambda: design.power(theta), {"nctdtr": lambda: special.nctdtr(28, -theta, -critical)})
+
+
+def f_power(size, rng):
+    design, theta = umpbt.FisherF(3, 26).design(), single(rng.uniform(0, 30, size))
+    critical = design.critical_value
+    return Case(lambda: design.power(theta), {"ncfdtr": lambda: 1 - special.ncfdtr(3, 26, theta, critical)})
+
+
+def read(result):
+    return result.pvalue, result.log_bf
+
+
+def from_t(size, rng):
+    t = single(rng.standard_t(57, size) + 1)
+
+    def peer():
+        return 2 * special.stdtr(57, -np.abs(t)), scipy_f(t * t, 1, 57, scipy_two_sided_theta(0.05, 57) ** 2)
+
+    return Case(lambda: read(umpbt.from_t(t, df=57)), {"stdtr, hyp1f1": peer})
+
+
+def from_f(size, rng):
+    f = single(rng.noncentral_f(3, 57, 3, size))
+    return Case(
+        lambda: read(umpbt.from_f(f, dfn=3, dfd=57)),
+        {"fdtrc, hyp1f1": lambda: (special.fdtrc(3, 57, f), scipy_f(f, 3, 57, scipy_f_theta(0.05, 3, 57)))},
+    )
+
+
+JOBS = [
+    Job("t log_bf, df = 10", t_log_bf(10)),
+    Job("t log_bf, df = 100", t_log_bf(100)),
+    Job("t log_bf, mixed", t_log_bf()),
+    Job("t boundary", t_boundary, largest=10**5),
+    Job("t design, one-sided", t_design("greater", scipy_t_theta), largest=10**5),
+    Job("t design, two-sided", t_design("two-sided", scipy_two_sided_theta), largest=10**5),
+    Job("t power", t_power, largest=10**6),
+    Job("from_t", from_t),
+    Job("F log_bf, df = 3 and 26", f_log_bf(mixed=False)),
+    Job("F log_bf, mixed", f_log_bf(mixed=True)),
+    Job("F boundary", f_boundary, largest=10**5),
+    Job("F design", f_design, largest=10**5),
+    Job("F power", f_power, largest=10**6),
+    Job("from_f", from_f),
+]

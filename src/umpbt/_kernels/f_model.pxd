@@ -13,7 +13,7 @@ from umpbt._kernels.block cimport (
 )
 from umpbt._kernels.bracket cimport find_positive_root
 from umpbt._kernels.chi2_factor cimport greatest_argument
-from umpbt._kernels.chi2_tail cimport halve
+from umpbt._kernels.chi2_tail cimport shape_of
 from umpbt._kernels.elementary cimport is_finite, is_positive, log
 from umpbt._kernels.f_tail cimport Shares, f_quantile, odds_per_f, shares
 from umpbt._kernels.kummer cimport kummer
@@ -27,7 +27,7 @@ cdef inline void kummer_of_df(const Block* block, Column x, void* log_value, voi
     cdef vec a[VECTORS]
     cdef vec c[VECTORS]
     cdef Block call
-    bind3(&call, block.count, halve(a, block, 1), halve(c, block, 2), x, log_value)
+    bind3(&call, block.count, shape_of(a, block, 1), shape_of(c, block, 2), x, log_value)
     add_output(&call, excess)
     kummer(&call)
 

@@ -12,7 +12,7 @@ from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.block cimport (
     VECTORS, add_input, add_output, bind3, derived, extent, get, put, read, run_either, shared, varying, written,
 )
-from umpbt._kernels.chi2_tail cimport halve
+from umpbt._kernels.chi2_tail cimport shape_of
 from umpbt._kernels.elementary cimport exp, is_finite, log_normal
 from umpbt._kernels.f_tail cimport odds_per_f, shares, t_tangent, tail_at_odds, upper_beta_tail
 from umpbt._kernels.gamma cimport log_poisson, log_stirling_factor
@@ -116,7 +116,7 @@ cdef inline routine f_power(const Block* block) noexcept nogil:
         f, theta = get(block, 0, i), get(block, 3, i)
         odds[i] = select(at_least(f, 0), f * odds_per_f(get(block, 1, i), get(block, 2, i)), NAN)
         mean[i] = select(at_least(theta, 0) & is_finite(theta), 0.5 * fabs(theta), NAN)
-    mixture(block.count, halve(a, block, 1), halve(c, block, 2), odds, mean, 0, block.out[0])
+    mixture(block.count, shape_of(a, block, 1), shape_of(c, block, 2), odds, mean, 0, block.out[0])
     for i in range(block.count):
         put(block, 0, i, minimum(written(block, 0, i), 1))
 
@@ -132,7 +132,7 @@ cdef inline routine t_power(const Block* block) noexcept nogil:
     cdef vec mean[VECTORS]
     cdef vec odd[VECTORS]
     cdef vec a = splat(0.5), tangent, theta, size, value, bound
-    cdef Column shape = halve(c, block, 1)
+    cdef Column shape = shape_of(c, block, 1)
     cdef mask negative
     cdef Py_ssize_t i
     for i in range(block.count):

@@ -9,7 +9,7 @@ from umpbt._kernels.block cimport (
     VECTORS, add_input, add_output, bind3, get, put, shared, varying, written,
 )
 from umpbt._kernels.bracket cimport find_positive_root
-from umpbt._kernels.chi2_tail cimport halve
+from umpbt._kernels.chi2_tail cimport shape_of
 from umpbt._kernels.elementary cimport log, log1mexp
 from umpbt._kernels.vector cimport (
     any_lane, at_least, at_most, fabs, fma, greater, less, mask, minimum, routine, select, splat, sqrt, vec,
@@ -85,7 +85,7 @@ cdef inline routine f_logsf(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
         scale[i] = select(at_least(get(block, 0, i), 0), odds_per_f(get(block, 1, i), get(block, 2, i)), NAN)
-    tail_at_odds(block.count, halve(a, block, 1), halve(c, block, 2), block.arg[0], varying(scale), block.out[0])
+    tail_at_odds(block.count, shape_of(a, block, 1), shape_of(c, block, 2), block.arg[0], varying(scale), block.out[0])
 
 
 cdef inline routine t_logsf(const Block* block) noexcept nogil:
@@ -97,7 +97,7 @@ cdef inline routine t_logsf(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
         tangent[i] = t_tangent(get(block, 0, i), get(block, 1, i))
-    tail_at_odds(block.count, shared(&a), halve(c, block, 1), varying(tangent), varying(tangent), block.out[0])
+    tail_at_odds(block.count, shared(&a), shape_of(c, block, 1), varying(tangent), varying(tangent), block.out[0])
     for i in range(block.count):
         side = get(block, 2, i)
         value, inward = fma(fabs(side), -M_LN2, written(block, 0, i)), less(side * get(block, 0, i), 0)

@@ -1,6 +1,6 @@
 # Series whose coefficients are odd and even polynomials in turn, as in the tables of expansions.pxd.
 
-from umpbt._kernels.elementary cimport polynomial
+from umpbt._kernels.polynomial cimport polynomial
 from umpbt._kernels.vector cimport fma, splat, vec
 
 

@@ -17,7 +17,7 @@ from umpbt._kernels.block cimport (
     VECTORS, add_input, add_output, bind2, bind3, derived, extent, get, put, read, run_either, varying, written,
 )
 from umpbt._kernels.chi2_design cimport chi2_maximum
-from umpbt._kernels.chi2_tail cimport halve
+from umpbt._kernels.chi2_tail cimport shape_of
 from umpbt._kernels.elementary cimport (
     exp, is_positive, log, log1p, log1p_normal, log_normal, poisson_divergence,
 )
@@ -129,7 +129,7 @@ cdef inline routine chi2_moment_factor(const Block* block) noexcept nogil:
     cdef vec x[VECTORS]
     cdef vec excess[VECTORS]
     cdef mask whole[VECTORS]
-    cdef Column shape = halve(a, block, 1)
+    cdef Column shape = shape_of(a, block, 1)
     cdef Block call
     cdef vec value
     cdef Py_ssize_t i
@@ -223,7 +223,7 @@ cdef inline routine f_moment_factor(const Block* block) noexcept nogil:
     cdef vec w[VECTORS]
     cdef vec rest[VECTORS]
     cdef mask whole[VECTORS]
-    cdef Column shape = halve(a, block, 1)
+    cdef Column shape = shape_of(a, block, 1)
     cdef Block call
     cdef Shares u
     cdef vec f, s
@@ -235,7 +235,7 @@ cdef inline routine f_moment_factor(const Block* block) noexcept nogil:
         r[i] = checked_order(get(block, 3, i), get(block, 1, i))
         w[i], rest[i] = s * u.part, u.rest + u.part / (get(block, 2, i) + 1.0)
         whole[i] = ~less(floor(r[i]), r[i])
-    bind3(&call, block.count, shape, varying(r), halve(c, block, 4), block.out[0])
+    bind3(&call, block.count, shape, varying(r), shape_of(c, block, 4), block.out[0])
     add_input(&call, varying(w))
     add_input(&call, varying(rest))
     run_either(whole_gauss, fractional_gauss, &call, whole)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from llvmlite.binding import add_symbol
 from numba import types
-from numba.extending import get_cython_function_address, overload, register_jitable
+from numba.core.typing.templates import infer, infer_global, make_overload_template
+from numba.extending import get_cython_function_address, register_jitable
 
 from umpbt import _core
 
@@ -55,7 +56,10 @@ def _teach(function: int, ufunc: np.ufunc) -> None:
             return lambda *arguments: _apply(function, arguments[0], arguments[1], 0.0)
         return lambda *arguments: _apply(function, *arguments)
 
-    overload(ufunc, strict=False)(implement)
+    # What `numba.extending.overload` does, but keyed on a plain function: Numba would otherwise see a
+    # ufunc, and turn a call on arrays into a loop of scalar calls.
+    template = make_overload_template(implement, implement, {}, strict=False, inline="never")
+    infer_global(ufunc, types.Function(infer(template)))
 
 
 def register() -> None:

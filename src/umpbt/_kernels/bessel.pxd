@@ -29,7 +29,7 @@ cdef inline mask is_vast(vec square) noexcept nogil:
 
 cdef inline vec leading_ratio(vec v, vec z) noexcept nogil:
     """z / (v + s), with quarters that keep the sum finite."""
-    return select(equal(z, INFINITY), 1, 0.25 * z / (0.25 * v + hypot(0.25 * v, 0.25 * z)))
+    return select(equal(z, INFINITY) & equal(v, v), 1, 0.25 * z / (0.25 * v + hypot(0.25 * v, 0.25 * z)))
 
 
 cdef inline routine vast_log_0f1(const Block* block) noexcept nogil:

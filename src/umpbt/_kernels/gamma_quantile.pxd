@@ -3,7 +3,7 @@
 # The density of log x is log-concave, so both log tails are concave there and the steps cannot cycle.
 # The smaller tail is the one solved for, since it holds all the digits.
 
-from libc.float cimport DBL_EPSILON, DBL_MAX, DBL_MIN
+from libc.float cimport DBL_MAX, DBL_MIN
 from libc.math cimport INFINITY, M_LN2, NAN
 
 from umpbt._kernels.abi cimport Block
@@ -42,7 +42,7 @@ cdef inline routine gamma_quantile(const Block* block) noexcept nogil:
     cdef vec elasticity[VECTORS]
     cdef vec factorial[VECTORS]
     cdef mask unsolved[VECTORS]
-    cdef mask valid, exact, flipped, upper, solved, any_unsolved
+    cdef mask valid, exact, flipped, upper, swamped, solved, any_unsolved
     cdef Block call
     cdef vec a, log_p, log_rest, step, bend
     cdef Py_ssize_t i
@@ -80,7 +80,11 @@ cdef inline routine gamma_quantile(const Block* block) noexcept nogil:
                 continue
             step = (target[i] - log_tail[i]) / elasticity[i]
             bend = (get(block, 0, i) - x[i] - elasticity[i]) * step  # the slope's relative change over the step
-            solved = unsolved[i] & (less(fabs(step) + fabs(bend), 1e-5) | less(fabs(step), 2 * DBL_EPSILON))
+            solved = less(fabs(step) + fabs(bend), 1e-5)
+            # At a vast x rounding swamps the bend, which leaves Newton's method.
+            swamped = greater(x[i], 1e10)
+            bend = select(swamped, 0, bend)
+            solved = unsolved[i] & ((solved & ~swamped) | less(fabs(step), 1e-14))
             step = step / minimum(maximum(fma(0.5, bend, 1), 0.5), 2)
             x[i] = fma(x[i], expm1(minimum(maximum(step, -8), 8)), x[i])
             solved |= unsolved[i] & equal(x[i], INFINITY)

@@ -1,0 +1,3 @@
+project('downstream', 'c', 'cython')
+
+import('python').find_installation(pure: false).extension_module('downstream', 'downstream.pyx', install: true)

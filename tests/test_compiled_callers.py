@@ -1,0 +1,60 @@
+"""Calling the kernels from C and from Numba. `.ci/run` also builds `downstream/` against the wheel."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from umpbt import _core, special
+
+
+def test_the_c_interface_keeps_its_signatures_and_numbering():
+    signatures = {name: re.search(r'"(.*)"', repr(capsule))[1] for name, capsule in _core.__pyx_capi__.items()}
+    two, three = "double (double, double)", "double (double, double, double)"
+    scalars = {
+        **dict.fromkeys(["log_iv", "log_ive", "iv_ratio", "log_hyp0f1"], two),
+        **dict.fromkeys(["chi2_log_bf", "chi2_boundary"], three),
+        **dict.fromkeys(["chi2_logsf", "chi2_ilogsf"], two),
+    }
+    arrays = f"void (enum __pyx_t_5umpbt_5_core_Function, Py_ssize_t, {'double const *, Py_ssize_t, ' * 3}double *)"
+    assert signatures == {**scalars, "map_arrays": arrays}
+    assert tuple(scalars) == _core.C_FUNCTIONS
+
+
+def run(*arguments):
+    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True).stdout.split()
+
+
+def test_importing_umpbt_loads_nothing_heavy():
+    loaded = run("-c", "import sys, umpbt; print(*sys.modules)")
+    assert not {"numba", "pandas", "matplotlib", "tqdm", "scipy.stats", "scipy.optimize"} & set(loaded)
+
+
+def test_numba_gives_the_ufuncs_bits():
+    numba = pytest.importorskip("numba")
+
+    def everything(a, b):
+        bessel = special.log_iv(a, b), special.log_ive(a, b), special.iv_ratio(a, b), special.log_hyp0f1(a, b)
+        factors = special.chi2_log_bf(a, b, 2), special.chi2_boundary(a, b, 0.5)
+        return bessel + factors + (special.chi2_logsf(a, b), special.chi2_ilogsf(-a, b))
+
+    compiled = numba.njit(everything)
+    for arguments in [(3, 4.5), (np.arange(6).reshape(2, 3).T, np.array([1.5, np.nan], np.float32))]:
+        assert_array_equal(compiled(*arguments), everything(*arguments))
+
+
+def test_numba_caches_across_processes(tmp_path):
+    pytest.importorskip("numba")
+    script = tmp_path / "cached.py"
+    script.write_text(
+        "import numba, umpbt\n"
+        "@numba.njit(cache=True)\n"
+        "def log_bf(y):\n"
+        "    return umpbt.special.chi2_log_bf(y, 6, 7)\n"
+        "print(log_bf(12.0), len(log_bf.stats.cache_hits))\n"
+    )
+    expected = str(special.chi2_log_bf(12, 6, 7))
+    assert [run(script), run(script)] == [[expected, "0"], [expected, "1"]]

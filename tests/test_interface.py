@@ -170,7 +170,11 @@ def test_objects_are_immutable_and_pickle(clone):
     assert repr(result) == text
     assert result.design.model == umpbt.ChiSquared([2, 4]) != MODEL
     assert hash(result.design.model) == hash(original.design.model)
-    for owner, names in [(result, QUANTITIES), (result.design, ["theta", "gamma", "size"]), (result.design.model, ["df"])]:
+    for owner, names in [
+        (result, QUANTITIES),
+        (result.design, ["theta", "gamma", "size"]),
+        (result.design.model, ["df"]),
+    ]:
         for name in names:
             with pytest.raises(AttributeError, match="cannot be changed"):
                 setattr(owner, name, 1)

@@ -101,7 +101,7 @@ class Domain:
             return value
         values = self.view(value, name, workers)
         if not np.can_cast(np.asarray(value).dtype, np.float64):
-            return _core.second(value == 0, values)
+            return _core.second((value == 0) * 1.0, values)  # the same container, of float64
         return value
 
     def _holds(self, number: Any) -> bool:

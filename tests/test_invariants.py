@@ -1,0 +1,210 @@
+"""What holds for every model, checked against SciPy's distribution of its statistic."""
+
+import pickle
+from collections.abc import Callable
+from typing import NamedTuple
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import xarray as xr
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import integrate, stats
+
+import umpbt
+
+
+class Subject(NamedTuple):
+    model: umpbt.Model
+    law: Callable  # θ -> the distribution of y
+    null: float
+    below: float | None  # an alternative on each side
+    above: float
+    direction: int = 1
+
+    @property
+    def discrete(self):
+        return hasattr(self.law(self.null), "pmf")
+
+    def alternative_for(self, alternative):
+        return self.below if alternative == "less" else self.above
+
+    def tail_for(self, alternative):
+        return self.direction * (-1 if alternative == "less" else 1)
+
+    def beyond(self, y, tail, theta):
+        """The probability that the statistic is strictly beyond y."""
+        law = self.law(theta)
+        return law.sf(y) if tail > 0 else law.cdf(np.ceil(y) - 1 if self.discrete else y)
+
+    def statistics(self):
+        return np.unique(self.law(self.null).ppf(stats.norm.cdf(np.linspace(-5, 5, 200))))
+
+
+SUBJECTS = {
+    "ChiSquared": Subject(umpbt.ChiSquared(6), lambda t: stats.ncx2(6, t), 0, None, 7),
+    "NormalMean": Subject(umpbt.NormalMean(16, 3, 2), lambda t: stats.norm(t, 0.5), 3, 2, 4.2),
+    "NormalVariance": Subject(umpbt.NormalVariance(9, 4), lambda t: stats.chi2(9, scale=t), 4, 1.5, 9),
+    "Exponential": Subject(umpbt.Exponential(3, 2), lambda t: stats.gamma(3, scale=t), 2, 0.3, 5),
+    "Binomial": Subject(umpbt.Binomial(40, 0.3), lambda t: stats.binom(40, t), 0.3, 0.15, 0.5),
+    "NegativeBinomial": Subject(umpbt.NegativeBinomial(7, 0.3), lambda t: stats.nbinom(7, t), 0.3, 0.15, 0.6, -1),
+    "Poisson": Subject(umpbt.Poisson(6, 2), lambda t: stats.poisson(6 * t), 2, 1, 3.5),
+    "OddsRatio": Subject(umpbt.OddsRatio(20, 25, 18), lambda t: stats.nchypergeom_fisher(45, 20, 18, t), 1, 0.2, 4),
+    "StudentT": Subject(umpbt.StudentT(9), lambda t: stats.nct(9, t) if t else stats.t(9), 0, -2, 2.5),
+    "FisherF": Subject(umpbt.FisherF(3, 26), lambda t: stats.ncf(3, 26, t) if t else stats.f(3, 26), 0, None, 8),
+}
+RTOL = 1e-9
+
+
+def each(*alternatives):
+    """Every model with each of these alternatives that it has."""
+    cases = [
+        pytest.param(subject, alternative, id=f"{name}-{alternative}")
+        for name, subject in SUBJECTS.items()
+        for alternative in alternatives
+        if alternative == "greater" or subject.below is not None
+    ]
+    return pytest.mark.parametrize(("subject", "alternative"), cases)
+
+
+each_side, each_alternative = each("greater", "less"), each("greater", "less", "two-sided")
+each_threshold = pytest.mark.parametrize("threshold", [{}, {"alpha": 0.01}, {"gamma": 5}], ids=str)
+
+
+@each_alternative
+def test_bayes_factor_has_mean_one_under_the_null(subject, alternative):
+    design, null = subject.model.design(alternative=alternative), subject.law(subject.null)
+    low, high = null.support()
+    if subject.discrete:
+        y = np.arange(low, min(high, 1000) + 1)
+        mean = np.exp(design.log_bf(y) + null.logpmf(y)).sum()
+    else:
+        edges = np.array([low, null.median(), min(high, null.isf(1e-60))]).clip(-1e7, 1e7)
+        pieces = integrate.tanhsinh(lambda y: np.exp(design.log_bf(y) + null.logpdf(y)), edges[:-1], edges[1:])
+        mean = pieces.integral.sum()
+    assert_allclose(mean, 1, RTOL)
+
+
+@each_side
+def test_bayes_factor_is_the_likelihood_ratio(subject, alternative):
+    y, theta = subject.statistics()[3:-3], subject.alternative_for(alternative)
+    density = "logpmf" if subject.discrete else "logpdf"
+    ours, null = (getattr(subject.law(each), density)(y) for each in (theta, subject.null))
+    reliable = ours > -15
+    assert_allclose(subject.model.log_bf(y, theta)[reliable], (ours - null)[reliable], atol=1e-7)
+
+
+@each_side
+def test_bayes_factor_at_the_boundary_is_gamma(subject, alternative):
+    theta, gamma = subject.alternative_for(alternative), np.array([0.5, 1, 3, 10])
+    boundary = subject.model.boundary(theta, gamma=gamma)
+    assert_allclose(np.exp(subject.model.log_bf(boundary, theta)), gamma, RTOL)
+
+
+@each_side
+@each_threshold
+def test_no_other_alternative_has_more_power(subject, alternative, threshold):
+    design, tail = subject.model.design(alternative=alternative, **threshold), subject.tail_for(alternative)
+    rivals = subject.null + (design.theta - subject.null) * np.linspace(0.05, 1.04, 40)
+    rivals = np.append(rivals, subject.alternative_for(alternative))
+    boundaries = subject.model.boundary(rivals, log_gamma=design.log_gamma)
+    assert_allclose(subject.model.boundary(design.theta, log_gamma=design.log_gamma), design.critical_value, RTOL)
+    assert (tail * boundaries > tail * design.critical_value).all()
+    for truth in design.theta, subject.alternative_for(alternative):
+        assert subject.beyond(boundaries, tail, truth).max() <= design.power(truth) * (1 + 1e-7)
+
+
+@each_alternative
+@each_threshold
+def test_reject_size_and_power_describe_one_region(subject, alternative, threshold):
+    design, y = subject.model.design(alternative=alternative, **threshold), subject.statistics()
+    if alternative == "two-sided":
+        regions = [(design.critical_lower, -1), (design.critical_upper, 1)]
+    else:
+        regions = [(design.critical_value, subject.tail_for(alternative))]
+    result = design.test(y)
+    assert_array_equal(result.reject, result.log_bf > design.log_gamma)
+    assert_array_equal(result.reject, np.any([tail * y > tail * critical for critical, tail in regions], axis=0))
+    assert 0 < result.reject.mean() < 1
+    assert_allclose(design.log_bf([critical for critical, _ in regions]), design.log_gamma, RTOL)
+    for theta, ours in (subject.null, design.size), (subject.above, design.power(subject.above)):
+        assert_allclose(ours, sum(subject.beyond(*region, theta) for region in regions), 1e-7, 1e-13)
+
+
+@each_side
+@pytest.mark.parametrize("alpha", [0.2, 0.05, 0.001])
+def test_one_sided_design_from_alpha_is_the_classical_test(subject, alternative, alpha):
+    design, tail = subject.model.design(alpha=alpha, alternative=alternative), subject.tail_for(alternative)
+    y = subject.statistics()
+    pvalue = subject.beyond(y - tail * subject.discrete, tail, subject.null)
+    result = design.test(y)
+    assert_allclose(result.pvalue, pvalue, 1e-7)
+    assert_array_equal(result.reject, pvalue <= alpha)
+    assert not design.test(design.critical_value).reject
+
+
+@each("two-sided")
+@each_threshold
+def test_two_sided_design_mixes_the_one_sided_designs_for_twice_gamma(subject, alternative, threshold):
+    design, y = subject.model.design(**threshold), subject.statistics()
+    lower, upper = (subject.model.design(gamma=2 * design.gamma, alternative=side) for side in ("less", "greater"))
+    assert_allclose([design.theta_lower, design.theta_upper], [lower.theta, upper.theta], 1e-6)
+    assert_allclose(design.test(y).bf, (lower.test(y).bf + upper.test(y).bf) / 2, 1e-5)
+
+
+@each_side
+def test_samples_follow_the_distribution(subject, alternative, rng):
+    theta = subject.alternative_for(alternative)
+    law, draws = subject.law(theta), subject.model._sample(np.float64(theta), (100, 200), rng)
+    cuts = law.ppf([0.1, 0.3, 0.5, 0.7, 0.9])
+    assert draws.dtype == np.float64
+    assert_allclose((draws[..., None] <= cuts).mean(axis=(0, 1)), law.cdf(cuts), atol=0.015)
+
+
+@each_alternative
+@pytest.mark.parametrize("keyword", ["alpha", "log_gamma"])
+def test_array_of_designs_has_the_bits_of_each_alone(subject, alternative, keyword):
+    levels, y = np.array([0.15, 0.02, 0.003]), subject.statistics()[5]
+
+    def quantities(level):
+        design = subject.model.design(alternative=alternative, **{keyword: level})
+        return design.log_gamma, design.size, design.power(subject.above), design.log_bf(y), design.test(y).pvalue
+
+    assert_array_equal(np.transpose(quantities(levels)), [quantities(level) for level in levels])
+
+
+@each_alternative
+def test_missing_statistic_gives_nan(subject, alternative):
+    result = subject.model.design(alternative=alternative).test([np.nan, subject.statistics()[5]])
+    assert_array_equal(np.isnan([result.log_bf, result.pvalue]), [[True, False]] * 2)
+    assert not result.reject[0]
+
+
+BUILT_IN = [name for name, subject in SUBJECTS.items() if type(subject.model).__name__ == name]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_designs_pickle_and_stay_read_only(name):
+    design = SUBJECTS[name].model.design(alpha=[0.05, 0.01])
+    copy = pickle.loads(pickle.dumps(design))
+    assert copy.model == design.model
+    assert repr(copy) == repr(design)
+    for each_design in design, copy, pickle.loads(pickle.dumps(design)):
+        assert not any(array.flags.writeable for array in (*each_design._thetas, *each_design._criticals))
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("hold", [pd.Series, pl.Series, xr.DataArray, np.ma.array, da.from_array])
+def test_containers_come_back(name, hold):
+    model, y = SUBJECTS[name].model, SUBJECTS[name].statistics()
+    theta = SUBJECTS[name].above * np.array([1, 1.1])
+    for call, values in [
+        (model.design().log_bf, y),
+        (lambda theta: model.log_bf(y[5], theta), theta),
+        (lambda theta: model.boundary(theta, gamma=3), theta),
+    ]:
+        answer = call(hold(values))
+        assert type(answer) is type(hold(values))
+        assert_array_equal(np.asarray(answer), call(values))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._result import Result
@@ -129,7 +130,7 @@ def fisher_test(
     >>> print(f"{result.bf:.2f} {result.pvalue:.4f} {result.reject}")
     18.00 0.0069 True
     """
-    counts = CELL.view(table, "table", workers)
+    counts = np.asarray(CELL.view(table, "table", workers))
     if counts.shape[-2:] != (2, 2):
         raise ValueError(f"table must have shape (2, 2) or (..., 2, 2), not {counts.shape}")
     a, b, c, d = (counts[..., row, column][()] for row in (0, 1) for column in (0, 1))

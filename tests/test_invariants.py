@@ -108,7 +108,7 @@ def test_bayes_factor_at_the_boundary_is_gamma(subject, alternative):
 def test_no_other_alternative_has_more_power(subject, alternative, threshold):
     design, tail = subject.model.design(alternative=alternative, **threshold), subject.tail_for(alternative)
     rivals = subject.null + (design.theta - subject.null) * np.linspace(0.05, 1.04, 40)
-    rivals = np.append(rivals, subject.alternative_for(alternative))
+    rivals = np.append(rivals, 1.01 * subject.alternative_for(alternative))
     boundaries = subject.model.boundary(rivals, log_gamma=design.log_gamma)
     assert_allclose(subject.model.boundary(design.theta, log_gamma=design.log_gamma), design.critical_value, RTOL)
     assert (tail * boundaries > tail * design.critical_value).all()

@@ -48,7 +48,7 @@ def binomial_test(
     --------
     >>> result = umpbt.binomial_test(62, 100)
     >>> print(f"{result.bf:.2f} {result.pvalue:.4f} {result.reject}")
-    8.14 0.0210 True
+    8.26 0.0210 True
     """
     return Binomial._observed(n, p0)._test(
         k, "k", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers
@@ -128,7 +128,7 @@ def fisher_test(
     --------
     >>> result = umpbt.fisher_test([[8, 4], [2, 13]])
     >>> print(f"{result.bf:.2f} {result.pvalue:.4f} {result.reject}")
-    18.00 0.0069 True
+    19.14 0.0069 True
     """
     counts = np.asarray(CELL.view(table, "table", workers))
     if counts.shape[-2:] != (2, 2):

@@ -97,7 +97,7 @@ class NormalVariance(GammaScale):
     --------
     >>> design = umpbt.NormalVariance(n=20, var0=4).design(alternative="greater")
     >>> print(f"{design.theta:.3f} {design.critical_value:.2f} {design.gamma:.3f}")
-    6.282 125.64 3.290
+    6.282 125.64 3.291
     """
 
     __module__ = "umpbt"

@@ -71,8 +71,8 @@ class NormalMean(Model):
     def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
         if holds_anywhere(alpha >= 0.5):
             refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
-        design: Pair = evaluate(_core.normal_match, (alpha, float(side), self._error, self.mu0), workers)
-        return *design, design[0]
+        design: tuple[Float, ...] = evaluate(_core.normal_match, (alpha, float(side), self._error, self.mu0), workers)
+        return design[0], design[1], design[0]
 
     def _two_sided(self, threshold: Threshold, workers: int) -> tuple[Float, Pair, Pair]:
         ends: tuple[Float, ...]

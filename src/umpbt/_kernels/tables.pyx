@@ -1,15 +1,17 @@
-"""Chi-squared statistics from stacks of tables and of matrices, in one pass over the caller's own array."""
+"""The kernels that read data, in one pass over the caller's own array: tables, matrices and p-values."""
 
 cimport cython
 cimport numpy as cnp
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.float cimport DBL_EPSILON
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport get, put
+from umpbt._kernels.decimal_text cimport short_decimal
 from umpbt._kernels.export cimport export
 from umpbt._kernels.quadratic_form cimport ASYMMETRIC, INDEFINITE, MAX_ORDER, factorise, quadratic_form
-from umpbt._kernels.stacks cimport Stack, any_invalid, as_stack, read_tile
+from umpbt._kernels.stacks cimport Stack, any_invalid, as_stack, prefetch, read_tile
 from umpbt._kernels.table_statistics cimport LIKELIHOOD_RATIO, NEYMAN, PEARSON, Summary, contingency, goodness_of_fit
 from umpbt._kernels.vector cimport (
     LANES, any_lane, fabs, lane, less, maximum, minimum, routine, select, splat, store, vec,
@@ -78,6 +80,7 @@ cdef routine run_tiles(const Task* task, Py_ssize_t start, Py_ssize_t stop, Find
     while first < stop:
         count = min(<Py_ssize_t>LANES, stop - first)
         read_tile(&task.counts, first, count, <double*>cells)
+        prefetch(&task.counts, first + 4 * LANES)
         found.invalid |= any_invalid(<double*>cells, rows * columns)
         if task.weights.data == NULL:
             summary = contingency(<double*>cells, rows, columns, task.kind, task.correction, <double*>totals)
@@ -192,6 +195,32 @@ def quadratic_forms(
             write(&forms[first], quadratic_form(x, factor, middle.rows, fault), count)
             first += count
     restore_flags(flags)
+
+
+cdef double[23] POWERS_OF_TEN = [float(f"1e{power}") for power in range(23)]
+
+
+def read_floats(cnp.ndarray[object, ndim=1] items, double[::1] numbers):
+    """Fill `numbers` from the items that are floats, or text that `float` reads. Returns the places of the others."""
+    cdef list others = []
+    cdef const char* text
+    cdef Py_ssize_t place, length
+    for place in range(items.shape[0]):
+        item = items[place]
+        numbers[place] = NAN
+        try:
+            if isinstance(item, str):
+                text = PyUnicode_AsUTF8AndSize(item, &length)
+                numbers[place] = short_decimal(text, length, POWERS_OF_TEN)
+                if numbers[place] != numbers[place]:
+                    numbers[place] = float(item)
+            elif isinstance(item, (float, bytes)):
+                numbers[place] = float(item)
+            else:
+                others.append(place)
+        except ValueError:
+            others.append(place)
+    return others
 
 
 cdef routine natural_log_pvalue(const Block* block) noexcept nogil:

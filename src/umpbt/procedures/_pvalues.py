@@ -109,11 +109,11 @@ def _read(pvalue: Any, scale: str, design: Design, workers: int) -> tuple[Float,
         return evaluate(_core.log, (p,), workers), {"pvalue": p}
 
     places, logs = tiny_logs(written, numbers)
-    p = numbers.copy()
-    numbers.flat[places] = np.where(np.isfinite(logs), 1, 0)
+    tiny = numbers.flat[places]
+    numbers.flat[places] = np.isfinite(logs)  # so that only true zeros are refused
     log_p = np.asarray(evaluate(_core.log, (_checked(numbers, scale, workers),), workers))
-    log_p.flat[places] = logs
-    return log_p[()], {"pvalue": p[()], "log_pvalue": log_p[()]}
+    numbers.flat[places], log_p.flat[places] = tiny, logs
+    return log_p[()], {"pvalue": numbers[()], "log_pvalue": log_p[()]}
 
 
 def _checked(numbers: Any, scale: str, workers: int) -> Float:

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from umpbt import _core
 from umpbt._arrays import as_floats
 from umpbt._typing import FloatArray
 
+KERNEL = _core.kernels("tables")
 MISSING = frozenset(["", ".", "na", "n/a", "#na", "#n/a", "<na>", "none", "null"])
 DECIMAL = re.compile(r"\+?(\d*)\.?(\d*)(?:e([-+]?\d+))?")
 
@@ -29,21 +31,18 @@ def as_written(value: object) -> np.ndarray | None:
 
 def read_numbers(written: np.ndarray, name: str) -> FloatArray:
     """The nearest float64 to each, in a new array, with NaN for the usual spellings of a missing value."""
-    items = written.ravel().tolist()
-    try:
-        return np.fromiter(map(float, items), float, len(items)).reshape(written.shape)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    for place, item in enumerate(items):
-        if isinstance(item, (str, bytes)):
-            try:
-                items[place] = float(item)
-            except ValueError:
+    items, numbers = written.astype(object, copy=False).ravel(), np.empty(written.size)
+    if others := KERNEL.read_floats(items, numbers):
+        rest = items[others]
+        for k, item in enumerate(rest):
+            if isinstance(item, (str, bytes)):
                 if _text(item) not in MISSING:
-                    index = list(map(int, np.unravel_index(place, written.shape))) or ""
-                    raise ValueError(f"{name} must be a number, but {name}{index} is {item!r}") from None
-                items[place] = math.nan
-    return as_floats(np.fromiter(items, object, len(items)), name).reshape(written.shape)
+                    index = list(map(int, np.unravel_index(others[k], written.shape))) or ""
+                    raise ValueError(f"{name} must be a number, but {name}{index} is {item!r}")
+                rest[k] = None
+        with np.errstate(all="ignore"):
+            numbers[others] = as_floats(rest, name)
+    return numbers.reshape(written.shape)
 
 
 def tiny_logs(written: np.ndarray, numbers: FloatArray) -> tuple[np.ndarray, list[float]]:

@@ -1,0 +1,221 @@
+"""The likelihood-ratio, Wald and score tests."""
+
+from types import SimpleNamespace
+
+import hostile
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from mpmath import mp
+from numpy.testing import assert_allclose, assert_array_equal
+
+from umpbt import _core, likelihood_ratio_test, score_test, wald_test
+
+SPECTOR = sm.datasets.spector.load_pandas().data
+FULL, REDUCED, TESTED = "GRADE ~ GPA + TUCE + PSI", "GRADE ~ GPA", ["TUCE", "PSI"]
+
+
+def logit(formula, data=SPECTOR):
+    return smf.logit(formula, data).fit(disp=False)
+
+
+@pytest.fixture(scope="module")
+def clusters():
+    rng = np.random.default_rng(3)
+    group, x = np.repeat(np.arange(15), 8), rng.normal(size=120)
+    y = rng.normal(size=15)[group] + (1 + rng.normal(size=15)[group]) * x + rng.normal(size=120)
+    return pd.DataFrame({"group": group, "x": x, "y": y, "count": rng.negative_binomial(2, 0.3, 120)})
+
+
+def test_the_three_tests_on_spectors_data():
+    # The statistics are statsmodels' own, and the Bayes factors mpmath's.
+    full, reduced = logit(FULL), logit(REDUCED)
+    at_null = reduced.params.reindex(full.params.index, fill_value=0)
+    results = [
+        likelihood_ratio_test(full, reduced),
+        wald_test(full.params[TESTED], full.cov_params().loc[TESTED, TESTED]),
+        score_test(full.model.score(at_null), -full.model.hessian(at_null), df=2),
+    ]
+    found = [[result.statistic, result.df, result.bf] for result in results]
+    assert_allclose(found, [[6.639, 2, 4.426], [5.198, 2, 2.454], [6.460, 2, 4.127]], 0, 5e-4)
+
+
+class TestLikelihoodRatio:
+    def test_log_likelihoods(self):
+        result = likelihood_ratio_test([-100, np.nan, -104, -1], [-104, -104, -104 + 1e-12, -np.inf], 2)
+        assert_array_equal(result.statistic, [8, np.nan, 0, np.inf])
+        assert_allclose(result.log_bf[0], 1.9946206000937636, 1e-13)  # mpmath
+
+    def test_agrees_with_statsmodels_despite_collinearity(self):
+        full, reduced = smf.ols(FULL + " + I(2 * PSI)", SPECTOR), smf.ols(REDUCED + " - 1", SPECTOR).fit()
+        full = full.fit()
+        result = likelihood_ratio_test(full, reduced)
+        assert_allclose([result.statistic, result.pvalue, result.df], tuple(full.compare_lr_test(reduced)))
+
+    def test_counts_every_kind_of_parameter(self, clusters):
+        def mixed(random):
+            return smf.mixedlm("y ~ x", clusters, groups="group", re_formula=random).fit(reml=False)
+
+        glm = smf.glm(FULL, SPECTOR, family=sm.families.Binomial())
+        negative_binomial = smf.negativebinomial("count ~ x", clusters).fit(disp=False)
+        pairs = [
+            (mixed("~x"), mixed("~1"), 2),
+            (negative_binomial, smf.poisson("count ~ x", clusters).fit(disp=False), 1),
+            (glm.fit(), glm.fit_constrained("TUCE = 0, PSI = 0"), 2),
+            (*(sm.tsa.ARIMA(clusters["y"], order=(lags, 0, 0)).fit() for lags in (3, 1)), 2),
+            (
+                sm.PHReg(SPECTOR["TUCE"], SPECTOR[["GPA", "PSI"]]).fit(),
+                sm.PHReg(SPECTOR["TUCE"], SPECTOR[["GPA"]]).fit(),
+                1,
+            ),
+            (SimpleNamespace(llf=-3, nobs=9, df_model=4), SimpleNamespace(llf=-5, nobs=9, df_model=1), 3),
+        ]
+        for full, reduced, df in pairs:
+            result = likelihood_ratio_test(full, reduced)
+            assert (result.statistic, result.df) == (2 * (full.llf - reduced.llf), df)
+
+    def test_refuses_models_that_cannot_be_compared(self, clusters):
+        reml = [smf.mixedlm(formula, clusters, groups="group").fit() for formula in ("y ~ x", "y ~ 1")]
+        gee = [smf.gee(formula, "group", clusters).fit() for formula in ("y ~ x", "y ~ 1")]
+        robust = [smf.rlm(formula, clusters).fit() for formula in ("y ~ x", "y ~ 1")]
+        for models, message in [
+            ((logit(REDUCED), logit(FULL)), "swapped"),
+            ((logit(FULL, SPECTOR[1:]), logit(REDUCED)), "31 rows and reduced to 32"),
+            ((logit(FULL), logit("PSI ~ GPA")), "different responses"),
+            ((logit(REDUCED), logit("GRADE ~ PSI")), "do not differ in df"),
+            (reml, "REML"),
+            (gee, "estimating equations"),
+            (robust, "no log-likelihood"),
+        ]:
+            with pytest.raises(ValueError, match=message):
+                likelihood_ratio_test(*models)
+        with pytest.raises(TypeError, match="one of each"):
+            likelihood_ratio_test(logit(FULL), -20, 2)
+
+    @pytest.mark.parametrize(
+        ("arguments", "message"),
+        [
+            (([-100, -100.001], -100, 2), r"full\[1\] is -100.001 .* swapped"),
+            ((-100, -104), "df is needed"),
+            ((-100, -104, 0), "df must be positive"),
+            (([-1, -2], [-3, -4, -5], 1), "broadcast"),
+            ((pd.Series([-1, -2], ["a", "b"]), pd.Series([-3, -4], ["b", "a"]), 1), "same index"),
+        ],
+    )
+    def test_refusals(self, arguments, message):
+        with pytest.raises(ValueError, match=message):
+            likelihood_ratio_test(*arguments)
+
+    def test_hostile_numbers(self):
+        for full, reduced in zip(*(values.tolist() for values in hostile.grid(2)), strict=True):
+            if full - reduced < -0.1:
+                with pytest.raises(ValueError, match="swapped"):
+                    likelihood_ratio_test(full, reduced, 2)
+            else:
+                assert_array_equal(likelihood_ratio_test(full, reduced, 2).statistic, max(2 * (full - reduced), 0))
+        for held in hostile.layouts([-1, -2]).values():
+            assert_array_equal(likelihood_ratio_test(held, np.array(-3), 1).statistic, [4, 2])
+        assert likelihood_ratio_test([], [], 1).bf.shape == (0,)
+
+
+def covariances(rng, count, size):
+    roots = rng.normal(size=(count, size, 2 * size + 2))
+    return roots @ roots.mT
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 24])
+def test_kernel_against_mpmath(size, rng):
+    vectors, matrices = rng.normal(size=(2, 1, size)), covariances(rng, 2, size)
+    with mp.workdps(30):
+        truths = [mp.fdot(x[0], mp.lu_solve(m.tolist(), x[0].tolist())) for x, m in zip(vectors, matrices, strict=True)]
+    for simd in _core.SUPPORTED:
+        forms = np.empty(2)
+        _core.kernels("tables", simd).quadratic_forms(vectors, matrices, 1e-6, 1e-11, forms)
+        assert_allclose(forms, np.array(truths, float), 1e-13)
+
+
+@pytest.mark.parametrize("test", [wald_test, score_test])
+@pytest.mark.parametrize("size", [3, 30])
+class TestQuadraticForms:
+    def test_stacks_agree_with_numpy_and_with_single_calls(self, test, size, rng):
+        vectors, matrices = rng.normal(size=(2, 11, size)), covariances(rng, 11, size)
+        result = test(vectors, matrices)
+        assert result.df == size
+        assert_allclose(
+            result.statistic, np.vecdot(vectors, np.linalg.solve(matrices, vectors[..., None])[..., 0]), 1e-12
+        )
+        assert_array_equal(
+            test(vectors[1], matrices[0]).statistic, [test(x, matrices[0]).statistic for x in vectors[1]]
+        )
+        for x, m in zip(hostile.layouts(vectors).values(), hostile.layouts(matrices).values(), strict=True):
+            assert_array_equal(test(x, m).statistic, result.statistic)
+        assert test(vectors[:0], matrices).bf.shape == (0, 11)
+
+    def test_units_do_not_matter(self, test, size, rng):
+        x, matrix, units = rng.normal(size=size), covariances(rng, 1, size)[0], np.logspace(-150, 150, size)
+        assert_allclose(test(x * units, matrix * np.outer(units, units)).statistic, test(x, matrix).statistic, 1e-12)
+
+    def test_missing_and_infinite(self, test, size):
+        vectors, matrices = np.ones((4, size)), np.tile(np.eye(size), (4, 1, 1))
+        vectors[1, 0], vectors[2, 0], matrices[3, 0, 1] = np.nan, np.inf, np.nan
+        assert_array_equal(test(vectors, matrices).statistic, [size, np.nan, np.inf, np.nan])
+
+    @pytest.mark.parametrize(
+        ("corner", "message"),
+        [
+            ([[2, 1], [0.999, 2]], r"\[1\] is not symmetric"),
+            ([[1, 2], [2, 1]], r"\[1\] is not positive definite"),
+            ([[-1, 0], [0, -1]], "not positive definite"),
+            ([[0, 0], [0, 1]], "not positive definite"),
+            (np.outer([0.1, 0.7], [0.1, 0.7]), "not positive definite"),
+            ([[np.inf, 0], [0, 1]], "finite, but"),
+            ([[1, np.inf], [np.inf, 1]], "finite, but"),
+        ],
+    )
+    def test_refuses_a_matrix(self, test, size, corner, message):
+        matrices = np.tile(np.eye(size), (2, 1, 1))
+        matrices[1, :2, :2] = corner
+        with pytest.raises(ValueError, match=message):
+            test(np.ones(size), matrices)
+
+
+def test_one_estimate_and_its_variance():
+    for estimate, variance in zip(*(values.tolist() for values in hostile.grid(2)), strict=True):
+        if variance <= 0 or variance == np.inf:
+            with pytest.raises(ValueError, match="cov"):
+                wald_test(estimate, variance)
+        else:
+            assert_allclose(
+                wald_test(estimate, variance).statistic, float(mp.mpf(estimate) ** 2 / variance), 1e-14, 1e-300
+            )
+
+
+def test_labels_and_null_values():
+    cov = pd.DataFrame([[4, 1], [1, 5]], ["a", "b"], ["a", "b"])
+    assert_allclose(wald_test(pd.Series({"b": -3, "a": 5}), cov, null=pd.Series({"a": 2, "b": 1})).statistic, 7)
+    assert_allclose(wald_test([3, -4], cov[["b", "a"]]).statistic, 7)
+    assert_allclose(wald_test(pd.Series({"a": 4, "b": -3}), pd.DataFrame(cov.to_numpy()), null=1).statistic, 7)
+    with pytest.raises(ValueError, match="labels"):
+        wald_test(pd.Series({"a": 1, "c": 2}), cov)
+
+
+def test_workers_give_the_same_bits(rng):
+    vectors, matrices = rng.normal(size=(40_001, 2)), covariances(rng, 40_001, 2)
+    assert_array_equal(wald_test(vectors, matrices, workers=2).log_bf, wald_test(vectors, matrices).log_bf)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: wald_test([1, 2], [1, 1]), r"shape \(..., 2, 2\)"),
+        (lambda: wald_test([], np.zeros((0, 0))), "at least one"),
+        (lambda: wald_test([1], [[1]], null=[1, 2]), "null has 2"),
+        (lambda: wald_test(np.ones((3, 2)), [np.eye(2)] * 2), "broadcast"),
+        (lambda: score_test([1, 2], np.eye(2), df=3), "at most 2"),
+    ],
+)
+def test_refuses_shapes(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

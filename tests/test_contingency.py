@@ -253,7 +253,7 @@ class TestSparse:
 
     def test_a_large_table(self):
         with pytest.raises(ValueError, match="sparse"):
-            contingency_test(np.eye(30))
+            contingency_test(3 * np.eye(30))
 
 
 def test_the_result_is_its_own():

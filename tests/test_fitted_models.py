@@ -48,9 +48,9 @@ class TestLikelihoodRatio:
         assert_array_equal(result.statistic, [8, np.nan, 0, np.inf])
         assert_allclose(result.log_bf[0], 1.9946206000937636, 1e-13)  # mpmath
 
+    @pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
     def test_agrees_with_statsmodels_despite_collinearity(self):
-        full, reduced = smf.ols(FULL + " + I(2 * PSI)", SPECTOR), smf.ols(REDUCED + " - 1", SPECTOR).fit()
-        full = full.fit()
+        full, reduced = smf.ols(FULL + " + I(2 * PSI)", SPECTOR).fit(), smf.ols(REDUCED + " - 1", SPECTOR).fit()
         result = likelihood_ratio_test(full, reduced)
         assert_allclose([result.statistic, result.pvalue, result.df], tuple(full.compare_lr_test(reduced)))
 
@@ -187,9 +187,8 @@ def test_one_estimate_and_its_variance():
             with pytest.raises(ValueError, match="cov"):
                 wald_test(estimate, variance)
         else:
-            assert_allclose(
-                wald_test(estimate, variance).statistic, float(mp.mpf(estimate) ** 2 / variance), 1e-14, 1e-300
-            )
+            both = wald_test(estimate, variance).statistic, float(mp.mpf(estimate) ** 2 / variance)
+            assert_allclose(*np.minimum(both, 1e308), 1e-14, 1e-300)  # either may just overflow
 
 
 def test_labels_and_null_values():

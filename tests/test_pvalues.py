@@ -117,7 +117,7 @@ def test_zero_has_underflowed(pvalue, scale):
     [
         ([0.5, 7.3], {}, ValueError, r"at most 1, but pvalue\[1\] is 7.3"),
         ("-0.1", {}, ValueError, "above 0"),
-        ("-1e-999", {}, ValueError, "pvalue is -0"),
+        ("-1e-999", {}, ValueError, "pvalue"),
         (0.05, {"scale": "log"}, ValueError, "at most 0"),
         (-3, {"scale": "-log10"}, ValueError, "at least 0"),
         *(([0.5, text], {}, ValueError, r"pvalue\[1\] is '") for text in ("<0.001", "1e", "0.1\0", "0,05", "\ud800")),

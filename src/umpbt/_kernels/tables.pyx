@@ -104,7 +104,7 @@ cdef routine run_wide(
     cdef double* margins[2]
     cdef Summary summary
     margins[0], margins[1] = row_totals, column_totals
-    if rows > columns:
+    if rows > columns and task.weights.data == NULL:
         counts.rows, counts.row_step, counts.columns, counts.column_step = (
             columns, counts.column_step, rows, counts.row_step
         )

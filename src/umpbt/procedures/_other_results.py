@@ -114,8 +114,8 @@ def _read_as(reported: Reported, family: Family, model: Model, side: Alternative
         close = np.abs(np.log(theirs) / log_pvalue - 1) <= LOG_TOLERANCE
         agrees = close
         if not close.all():
-            slack = ROUNDING + LOG_TOLERANCE * theirs
-            agrees = close | (np.abs(np.exp(log_pvalue) - theirs) <= slack) | np.isnan(statistic)
+            ours = np.exp(log_pvalue)
+            agrees = close | (np.abs(ours - theirs) <= ROUNDING + LOG_TOLERANCE * ours) | np.isnan(statistic)
     telling = bool(np.any(agrees & (theirs < TELLING) & (close | (theirs > ROUNDING / LOG_TOLERANCE))))
     return Reading(family, model, side, log_pvalue, agrees, telling)
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from umpbt import _core
@@ -63,10 +62,14 @@ class ChiSquared(Model):
         return evaluate(_core.chi2_logsf, (y, self.df), workers)
 
     def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
-        return scipy.stats.ncx2.sf(critical, self.df, theta)
+        return evaluate(_core.ncx2_sf, (critical, self.df, theta), workers)
 
     def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
         return evaluate(_core.exp, (self._log_pvalue(critical, "greater", workers),), workers)
 
     def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
-        return rng.noncentral_chisquare(self.df, theta, size)
+        if np.all(self.df >= 1):
+            return np.square(rng.normal(np.sqrt(theta), 1, size)) + rng.gamma((self.df - 1) / 2, 2, size)
+        # Below 1 df NumPy draws a Poisson count, which fails for vast θ. There 2 df are only a shift.
+        shift = 2 * (theta > 1e12)
+        return rng.noncentral_chisquare(self.df + shift, theta, size) - shift

@@ -7,12 +7,12 @@
 #
 # Against mpmath the relative error is under 1e-14 (1 - log Q).
 
-from libc.math cimport INFINITY, M_1_PI, M_PI, NAN
 from libc.float cimport DBL_EPSILON
+from libc.math cimport M_1_PI, M_PI, NAN
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport VECTORS, add_output, bind3, get, put, run_where, shared, written
-from umpbt._kernels.chi2_tail cimport halve
+from umpbt._kernels.block cimport VECTORS, add_output, bind3, get, put, run_where, shared, varying, written
+from umpbt._kernels.chi2_tail cimport halved
 from umpbt._kernels.elementary cimport exp, hypot, is_finite, is_positive, log1p, log_shortfall, nearest
 from umpbt._kernels.gamma cimport log_poisson
 from umpbt._kernels.gamma_tail cimport gamma_tail
@@ -145,18 +145,17 @@ cdef inline routine ncx2_sf(const Block* block) noexcept nogil:
     cdef Block call
     cdef vec x, a, m
     cdef Py_ssize_t i
-    bind3(
-        &call, block.count, halve(halves[0], block, 0), halve(halves[1], block, 1), halve(halves[2], block, 2),
-        block.out[0],
-    )
     for i in range(block.count):
-        x, a, m = get(&call, 0, i), get(&call, 1, i), get(&call, 2, i)
-        valid = is_positive(a) & is_finite(m)
+        x = halves[0][i] = halved(get(block, 0, i))
+        a = halves[1][i] = halved(get(block, 1, i))
+        m = halves[2][i] = 0.5 * get(block, 2, i)
+        valid = at_least(get(block, 0, i), 0) & is_positive(a) & at_least(get(block, 2, i), 0) & is_finite(m)
         interior = valid & is_positive(x)
         contour[i] = interior & at_least(fma(a, a, 4.0 * (m * x)), CONTOUR_FROM * CONTOUR_FROM)
         lower[i] = interior & ~contour[i] & less(x, a + m - 1.0)
         upper[i] = interior & ~contour[i] & ~lower[i]
-        put(block, 0, i, select(valid, select(equal(x, 0), 1, select(equal(x, INFINITY), 0, NAN)), NAN))
+        put(block, 0, i, select(valid, select(equal(x, 0), 1, 0), NAN))
+    bind3(&call, block.count, varying(halves[0]), varying(halves[1]), varying(halves[2]), block.out[0])
     run_where(contour_tail, &call, contour)
     run_where(lower_mixture, &call, lower)
     run_where(upper_mixture, &call, upper)

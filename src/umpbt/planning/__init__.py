@@ -1,0 +1,1 @@
+"""Sample sizes, and the effect sizes of tables."""

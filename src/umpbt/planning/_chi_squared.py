@@ -1,0 +1,65 @@
+"""The sample size of a χ² test."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from umpbt import _core
+from umpbt._evaluate import evaluate
+from umpbt._validation import OPEN_UNIT, POSITIVE, common_shape, refuse
+from umpbt.models._chi_squared import ChiSquared
+
+MOST_OBSERVATIONS = 10**15  # float64 counts exactly to 9e15
+
+
+def sample_size(
+    effect_size: ArrayLike,
+    df: ArrayLike,
+    *,
+    power: ArrayLike = 0.8,
+    alpha: ArrayLike | None = None,
+    gamma: ArrayLike | None = None,
+    log_gamma: ArrayLike | None = None,
+    workers: int = 1,
+) -> np.int64 | NDArray[np.int64]:
+    """The least n at which a χ² test's Bayes factor exceeds γ with a given probability.
+
+    The statistic is taken to be non-central χ² with θ = n·w², which holds in large samples.
+    `simulate_tables` checks that for a particular table.
+
+    Parameters
+    ----------
+    effect_size : array_like
+        Cohen's w, above 0. `cohens_w` gives it from cell probabilities.
+    df : array_like
+        The test's degrees of freedom, such as (r − 1)(c − 1): not the number of cells.
+    power : array_like, default 0.8
+        The probability to reach.
+    alpha, gamma, log_gamma : array_like, optional
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+    workers : int, default 1
+        Threads for large arrays; -1 means every core.
+
+    Returns
+    -------
+    int or ndarray of int
+        From 1 to 1e15. An effect that needs more is refused.
+
+    See Also
+    --------
+    sample_size_for : The same for the one-sample models.
+
+    Examples
+    --------
+    >>> umpbt.sample_size(0.3, df=4, gamma=[3, 10, 100])
+    array([127, 176, 255])
+    """
+    effect = POSITIVE.view(effect_size, "effect_size", workers)
+    wanted = OPEN_UNIT.view(power, "power", workers)
+    model = ChiSquared(df)
+    design = model.design(alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers)
+    common_shape(effect_size=effect, power=wanted, **{"df and threshold": design})
+    test = (design.critical_value, model.df, wanted)
+    theta = evaluate(_core.ncx2_noncentrality, test, workers)
+    n = evaluate(_core.chi2_sample_size, (effect, theta, *test), workers)
+    refuse(~(n <= MOST_OBSERVATIONS), "effect_size", effect, "large enough for n ≤ 1e15 to reach the power")
+    return n.astype(np.int64)

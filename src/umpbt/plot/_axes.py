@@ -1,0 +1,64 @@
+"""What the plots share: their axes, and one labelled curve for each element of an array."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt._optional import require
+from umpbt._report import show
+from umpbt._typing import FloatArray
+from umpbt._validation import Domain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
+MOST_CURVES = 100
+FARTHEST = 1e150  # Matplotlib's own arithmetic overflows near float64's limit
+COORDINATE = Domain("at most 1e150 in size", -FARTHEST, FARTHEST)
+
+
+def axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":
+    """The caller's axes or new ones, labelled."""
+    if ax is None:
+        ax = require("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    return ax
+
+
+def abscissae(values: ArrayLike, name: str, domain: Domain, shape: tuple[int, ...]) -> FloatArray:
+    """Checked values, in order along a new first axis before those of `shape`."""
+    checked = COORDINATE.view(domain.view(values, name), name)
+    if checked.ndim > 1:
+        raise ValueError(f"{name} must have one dimension, but has shape {checked.shape}")
+    return np.sort(checked, axis=None).reshape(checked.size, *(1,) * len(shape))
+
+
+def curve_labels(shape: tuple[int, ...], settings: Mapping[str, ArrayLike]) -> list[str]:
+    """For each element, the settings that tell it from the others."""
+    if (count := math.prod(shape)) > MOST_CURVES:
+        raise ValueError(f"at most {MOST_CURVES} curves can be drawn, but shape {shape} asks for {count}")
+    flat = {name: np.broadcast_to(value, shape).ravel() for name, value in settings.items() if np.ndim(value)}
+    varied = {name: values for name, values in flat.items() if len(set(values)) > 1}
+    return [", ".join(f"{name} = {show(values[k])}" for name, values in varied.items()) for k in range(count)]
+
+
+def draw_curves(ax: "Axes", x: ArrayLike, y: ArrayLike, labels: list[str], **style: Any) -> "list[Line2D]":
+    """One line for each label, along the first axis. What is infinite or too far away is left out."""
+    columns = (values.reshape(len(values), len(labels)).T for values in np.broadcast_arrays(visible(x), visible(y)))
+    return [ax.plot(xs, ys, label=label, **style)[0] for xs, ys, label in zip(*columns, labels, strict=True)]
+
+
+def visible(values: ArrayLike) -> FloatArray:
+    """The values, with NaN for those that cannot be drawn."""
+    return np.where(np.abs(values) <= FARTHEST, values, np.nan)
+
+
+def with_legend(ax: "Axes", **options: Any) -> "Axes":
+    """The axes, with a legend if anything has a label."""
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(**options)
+    return ax

@@ -1,0 +1,116 @@
+"""Figures 1 to 3 of the paper: χ² UMPBTs matched to classical tests, against the degrees of freedom."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._report import show
+from umpbt._typing import Float
+from umpbt._validation import OPEN_UNIT, POSITIVE
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.plot._axes import abscissae, axes, curve_labels, draw_curves, with_legend
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+DF = range(1, 121)
+LEVELS = (0.05, 0.01, 0.005, 0.001)
+
+
+def _against_df(
+    ax: "Axes | None", df: ArrayLike, levels: ArrayLike, name: str, ylabel: str, curve: Callable[..., Float]
+) -> "Axes":
+    chosen = OPEN_UNIT.view(levels, name).ravel()
+    x = abscissae(df, "df", POSITIVE, chosen.shape)
+    symbol = "α" if name == "alpha" else "p"
+    labels = [label or f"{symbol} = {show(chosen[0])}" for label in curve_labels(chosen.shape, {symbol: chosen})]
+    y = curve(ChiSquared(x), chosen)
+    ax = axes(ax, "degrees of freedom", ylabel)
+    draw_curves(ax, x, y, labels)
+    return with_legend(ax)
+
+
+def evidence_thresholds(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: "Axes | None" = None) -> "Axes":
+    """Figure 1: the threshold γ at which the UMPBT has each size.
+
+    Parameters
+    ----------
+    df : array_like, default 1 to 120
+        The degrees of freedom.
+    alpha : array_like, default (0.05, 0.01, 0.005, 0.001)
+        The sizes, one curve each.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> print(umpbt.plot.evidence_thresholds(alpha=0.05).lines[0].get_ydata().max().round(2))
+    3.67
+    """
+    ax = _against_df(ax, df, alpha, "alpha", "evidence threshold γ", lambda model, a: model.design(alpha=a).gamma)
+    ax.set(ylim=(1, max(2 * ax.get_ylim()[1], 10)), yscale="log")
+    ax.yaxis.set_major_formatter("{x:g}")
+    return with_legend(ax, ncols=2, loc="lower center")
+
+
+def null_posteriors(
+    df: ArrayLike = DF, pvalue: ArrayLike = LEVELS, *, gamma: float = 3.67, ax: "Axes | None" = None
+) -> "Axes":
+    """Figure 2: the posterior probability of the null, from even odds, for data with each p-value.
+
+    Parameters
+    ----------
+    df : array_like, default 1 to 120
+        The degrees of freedom.
+    pvalue : array_like, default (0.05, 0.01, 0.005, 0.001)
+        The p-values, one curve each.
+    gamma : float, default 3.67
+        The evidence threshold. The paper's caption says 3, but its numbers are those of 3.67.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> print(umpbt.plot.null_posteriors(pvalue=0.05).lines[0].get_ydata().max().round(3))
+    0.227
+    """
+
+    def posterior(model: ChiSquared, p: Float) -> Float:
+        return model.design(gamma=gamma).test(_core.chi2_ilogsf(np.log(p), model.df)).posterior_null()
+
+    return _against_df(ax, df, pvalue, "pvalue", "posterior probability of the null", posterior)
+
+
+def alternatives(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: "Axes | None" = None) -> "Axes":
+    """Figure 3: the alternative θ* of the UMPBT of each size.
+
+    Parameters
+    ----------
+    df : array_like, default 1 to 120
+        The degrees of freedom.
+    alpha : array_like, default (0.05, 0.01, 0.005, 0.001)
+        The sizes, one curve each.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> print(umpbt.plot.alternatives(df=[6, 7], alpha=0.05).lines[0].get_ydata()[0].round(2))
+    7.31
+    """
+    return _against_df(ax, df, alpha, "alpha", "non-centrality θ*", lambda model, a: model.design(alpha=a).theta)

@@ -1,0 +1,134 @@
+"""Simulating designs."""
+
+import pickle
+
+import hostile
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import integrate, stats
+
+import umpbt
+
+DESIGN = umpbt.ChiSquared(6).design()
+
+
+def assert_agrees(study, power):
+    assert np.all(np.abs(study.rate - power) <= 4.5 * np.sqrt(power * (1 - power) / study.replicates))
+
+
+@pytest.mark.parametrize("df", [0.4, 1, [[0.5], [6]], [[1.5], [200]]])
+def test_chi_squared_rates(df):
+    theta = np.array([1e-9, 3, 20])
+    study = umpbt.simulate(umpbt.ChiSquared(df).design(), theta, replicates=50_000, rng=1)
+    power = stats.ncx2.sf(stats.chi2.isf(0.05, df), df, theta)
+    assert_agrees(study, power)
+    assert_allclose(study.power, power)
+    assert_allclose(study.standard_error, np.sqrt(power * (1 - power) / 50_000), rtol=0.1)
+
+
+@pytest.mark.parametrize("alternative", ["two-sided", "greater", "less"])
+@pytest.mark.parametrize(
+    ("model", "theta"),
+    [
+        (umpbt.NormalMean(10), [-0.7, 0.5]),
+        (umpbt.NormalVariance(12, 1), [0.5, 2]),
+        (umpbt.Binomial([30, 70], 0.3), [0.15, 0.4]),
+        (umpbt.NegativeBinomial(10, 0.4), [0.25, 0.55]),
+        (umpbt.Poisson(10, 2), [1.2, 3]),
+        (umpbt.Exponential(15, 1), [0.6, 1.5]),
+        (umpbt.OddsRatio(30, 40, 25), [0.3, 3]),
+        (umpbt.StudentT(8), [-2, 1]),
+    ],
+    ids=repr,
+)
+def test_every_model_agrees_with_its_exact_power(model, theta, alternative):
+    design = model.design(alternative=alternative)
+    assert_agrees(umpbt.simulate(design, theta, replicates=10_000, rng=2), design.power(theta))
+
+
+def test_mean_log_bf():
+    def integrand(y):
+        return (stats.ncx2.logpdf(y, 6, DESIGN.theta) - stats.chi2.logpdf(y, 6)) * stats.ncx2.pdf(y, 6, 10)
+
+    study = umpbt.simulate(DESIGN, 10, replicates=600_000, rng=3, keep_log_bf=True)
+    assert abs(study.mean_log_bf - integrate.quad(integrand, 0, 200)[0]) < 4 * stats.sem(study.log_bf)
+    assert_allclose(study.mean_log_bf, study.log_bf.mean(), rtol=1e-12)
+    assert study.rate == np.mean(study.log_bf > DESIGN.log_gamma)
+    assert len(np.unique(study.log_bf)) == study.replicates
+
+
+def test_thresholds_share_their_draws_and_nothing_else_does():
+    design = umpbt.ChiSquared([[4], [4]]).design(gamma=[3, 3, 10])
+    log_bf = umpbt.simulate(design, 5, replicates=100, rng=1, keep_log_bf=True).log_bf
+    assert log_bf.shape == (2, 3, 100)
+    assert_array_equal(log_bf[:, 0], log_bf[:, 1])
+    assert_array_equal(log_bf[:, 0].argsort(), log_bf[:, 2].argsort())
+    assert not np.any(log_bf[0] == log_bf[1])
+
+
+def test_a_grid_longer_than_a_block():
+    study = umpbt.simulate(DESIGN, np.zeros(50_000), replicates=7, rng=1)
+    assert abs(study.rate.mean() - 0.05) < 0.002
+
+
+def test_frame_printing_and_immutability():
+    theta = np.array([0.0, 10])
+    study = umpbt.simulate(umpbt.ChiSquared(6).design(gamma=[[3], [10]]), theta, replicates=1000, rng=1)
+    theta[0] = 99
+    frame = study.to_frame()
+    assert list(frame.true_theta) == [0, 10, 0, 10]
+    assert list(frame.gamma) == [3, 3, 10, 10]
+    assert_array_equal(frame.rate, study.rate.ravel())
+    assert "exact power" in repr(study)
+    assert repr(pickle.loads(pickle.dumps(study))) == repr(study)
+    assert study.log_bf is None
+    with pytest.raises(ValueError, match="read-only"):
+        study.rate[0] = 1
+
+
+def test_scalars_in_scalars_out():
+    study = umpbt.simulate(DESIGN, np.array(3.0), replicates=1e2, rng=1)
+    assert {type(value) for value in (study.rate, study.standard_error, study.mean_log_bf)} == {np.float64}
+
+
+@pytest.mark.parametrize("df", [0.5, 1, 6])
+def test_hostile_theta(df):
+    design = umpbt.ChiSquared(df).design()
+    for theta in hostile.VALUES:
+        if not 0 <= theta < np.inf:
+            with pytest.raises(ValueError, match="theta"):
+                umpbt.simulate(design, theta)
+            continue
+        study = umpbt.simulate(design, theta, replicates=200, rng=1)
+        assert study.rate == 1 if theta > 1e3 else study.rate < 0.7
+        if theta > 1e3:  # log g is about √(θ* y)
+            assert_allclose(study.mean_log_bf, np.sqrt(design.theta) * np.sqrt(theta), rtol=1e-6)
+
+
+def test_layouts_and_empty_grids():
+    theta = np.array([[0.0, 1, 2], [3, 4, 5]])
+    plain = umpbt.simulate(DESIGN, theta, replicates=50, rng=1).mean_log_bf
+    for held in hostile.layouts(theta).values():
+        assert_array_equal(umpbt.simulate(DESIGN, held, replicates=50, rng=1).mean_log_bf, plain)
+    assert umpbt.simulate(DESIGN, [], rng=1).to_frame().empty
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "naming"),
+    [
+        *(({"replicates": value}, ValueError, "replicates") for value in (0, -1, 2.5, np.nan, np.inf, 10**30)),
+        ({"replicates": [10, 20]}, TypeError, "replicates"),
+        ({"replicates": 10**14, "keep_log_bf": True}, ValueError, "memory"),
+        ({"replicates": 10**15, "theta": [1, 2]}, ValueError, "replicates"),
+        ({"design": umpbt.ChiSquared(np.ones((10**4, 1))).design(), "theta": np.ones(10**5)}, ValueError, "memory"),
+        ({"design": umpbt.ChiSquared([1, 2]).design(), "theta": [1, 2, 3]}, ValueError, "broadcast"),
+        ({"design": umpbt.ChiSquared(1)}, TypeError, "design"),
+        ({"workers": 0}, ValueError, "workers"),
+        ({"rng": "seed"}, TypeError, "rng"),
+        ({"rng": -1}, ValueError, "rng"),
+    ],
+)
+def test_refusals(options, error, naming):
+    with pytest.raises(error, match=naming):
+        umpbt.simulate(**{"design": DESIGN, "theta": 1, **options})

@@ -1,0 +1,119 @@
+"""Seeds, executors, progress, interruption and memory."""
+
+import io
+import multiprocessing
+import signal
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import umpbt
+from umpbt.simulation import _driver
+
+DESIGN = umpbt.ChiSquared(6).design()
+CELLS = [[0.3, 0.2], [0.2, 0.3]]
+
+
+def numbers(rng=7, **options):
+    studies = (
+        umpbt.simulate(DESIGN, [0, 10], replicates=300_000, rng=rng, keep_log_bf=True, **options),
+        umpbt.simulate_tables(CELLS, [8, 100], replicates=300_000, rng=rng, keep_log_bf=True, **options),
+    )
+    return np.concatenate([np.ravel(getattr(s, name)) for s in studies for name in ("rate", "mean_log_bf", "log_bf")])
+
+
+@pytest.fixture(scope="module")
+def process_pool():
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="module")
+def dask_cluster():
+    from distributed import Client, LocalCluster
+
+    # The scheduler serves HTTP even without a dashboard, so that is kept to loopback too.
+    addresses = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with LocalCluster(n_workers=2, threads_per_worker=1, **addresses) as cluster, Client(cluster) as client:
+        yield client.get_executor()
+
+
+@pytest.fixture
+def thread_pool():
+    with ThreadPoolExecutor(2) as pool:
+        yield pool
+
+
+def test_threads_change_nothing():
+    alone = numbers()
+    for workers in (3, -1):
+        assert_array_equal(numbers(workers=workers), alone)
+
+
+@pytest.mark.parametrize("bits", [np.random.PCG64DXSM, np.random.MT19937, np.random.Philox, np.random.SFC64])
+def test_generators_are_used_and_advanced(bits):
+    def study(rng):
+        return umpbt.simulate_tables(CELLS, 2000, alpha=1e-19, replicates=10_000, rng=rng)
+
+    rng = np.random.Generator(bits(1))
+    first = study(rng)
+    assert first.mean_log_bf == study(bits(1)).mean_log_bf != study(rng).mean_log_bf
+    assert abs(first.rate - first.asymptotic_power) < 0.04
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_interrupt_stops_the_run_and_its_threads(workers):
+    before = set(threading.enumerate())
+    timer = threading.Timer(0.1, signal.pthread_kill, (threading.get_ident(), signal.SIGINT))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        timer.start()
+        with pytest.raises(KeyboardInterrupt):
+            umpbt.simulate_tables(CELLS, 100, replicates=10**14, workers=workers, progress=True)
+    finally:
+        timer.join()
+        signal.signal(signal.SIGINT, previous)
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_memory_does_not_grow_with_replicates(workers):
+    tracemalloc.start()
+    umpbt.simulate_tables(CELLS, 100, replicates=5_000_000, workers=workers)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8e6
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("stream", "progress", "shown"),
+    [(Terminal, None, True), (io.StringIO, None, False), (Terminal, False, False), (io.StringIO, True, True)],
+)
+def test_progress(stream, progress, shown, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", stream())
+    monkeypatch.setattr(_driver, "BAR_DELAY", 0)
+    umpbt.simulate(DESIGN, 1, replicates=300_000, progress=progress)
+    assert ("100%" in sys.stderr.getvalue()) == shown
+
+
+@pytest.mark.parametrize("kind", ["thread_pool", "process_pool", "dask_cluster"])
+def test_executors_pass_on_exceptions_and_change_nothing(kind, request):
+    executor = request.getfixturevalue(kind)
+    broken = umpbt.Design._trusted(**{**vars(DESIGN), "_thetas": ()})
+    with pytest.raises(IndexError):
+        umpbt.simulate(broken, 1, replicates=10**6, workers=executor)
+    assert_array_equal(numbers(workers=executor), numbers())

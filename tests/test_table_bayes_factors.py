@@ -144,6 +144,12 @@ def test_empirical_maximum(rng):
     assert empirical_dirichlet_log_bf([[3, 1], [0, 2]]) == pytest.approx(empirical_by_mpmath([[3, 1], [0, 2]], 1e-30))
 
 
+def test_empirical_maximum_near_independence(rng):
+    tables = rng.poisson(10**5, (40, 10, 10))
+    scanned = empirical_dirichlet_log_bf(tables, np.exp(np.arange(14, 24, 0.1))[:, None]).max(axis=0).clip(0)
+    assert_allclose(empirical_dirichlet_log_bf(tables) - scanned, 2.5e-3, atol=2.5e-3 + 1e-9)  # a scan falls short
+
+
 def test_the_kernel_on_every_instruction_set(kernels, rng):
     y, e, ratio = (
         rng.poisson(10 ** rng.uniform(-1, 4, 200)),
@@ -174,6 +180,12 @@ def test_tables_as_users_hold_them(log_bf):
     assert type(expected) is np.float64
     for table in (*layouts(CANCER).values(), CANCER.tolist(), pd.DataFrame(CANCER)):
         assert log_bf(table, 600) == expected
+    frame = pd.DataFrame(CANCER, list("pbce"), ["O", "A", "B"])
+    frame["All"] = frame.sum(axis=1)
+    frame.loc["All"] = frame.sum()
+    assert log_bf(frame, 600) == log_bf(frame.reset_index(), 600) == log_bf(frame.values, 600, margins=True) == expected
+    with pytest.raises(ValueError, match="margins"):
+        log_bf(frame.values)
 
 
 @both

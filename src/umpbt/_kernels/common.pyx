@@ -8,9 +8,9 @@ from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport get, put
 from umpbt._kernels.dirichlet cimport dirichlet_term, log_gamma_excess
 from umpbt._kernels.export cimport export
-from umpbt._kernels.normal_prior cimport normal_log_odds, normal_one_sided, normal_point_null
+from umpbt._kernels.normal_prior cimport normal_log_odds, normal_one_sided, normal_point_null, one_sample_t_log_bf
 from umpbt._kernels.vector cimport (
-    LANES, any_lane, at_least, at_most, floor, greater, less, load, mask, nowhere, routine, splat, vec,
+    LANES, any_lane, at_least, at_most, floor, greater, less, load, mask, nowhere, routine, splat, sqrt, vec,
 )
 
 
@@ -73,6 +73,13 @@ cdef routine posterior_from_odds(const Block* block) noexcept nogil:
         put(block, 0, i, splat(1) / (elementary.exp(get(block, 0, i) - get(block, 1, i)) + 1.0))
 
 
+cdef routine shifted_root(const Block* block) noexcept nogil:
+    """(a, b, x) -> a + b sqrt x."""
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        put(block, 0, i, get(block, 0, i) + get(block, 1, i) * sqrt(get(block, 2, i)))
+
+
 cdef routine second(const Block* block) noexcept nogil:
     """(a, b) -> b. As a ufunc, this hands b back in a's container."""
     cdef Py_ssize_t i
@@ -92,7 +99,9 @@ KERNELS = {
     "normal_log_odds": export(normal_log_odds, 3, 1),
     "normal_one_sided": export(normal_one_sided, 6, 2),
     "normal_point_null": export(normal_point_null, 6, 1),
+    "one_sample_t_log_bf": export(one_sample_t_log_bf, 6, 1),
     "posterior_from_odds": export(posterior_from_odds, 2, 1),
     "posterior_null": export(posterior_null, 2, 1),
     "second": export(second, 2, 1),
+    "shifted_root": export(shifted_root, 3, 1),
 }

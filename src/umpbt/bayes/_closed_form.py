@@ -47,7 +47,7 @@ def simple_test(
     if null.shape != other.shape:
         common_shape(log_lik0=null, log_lik1=other)
     log_bf = evaluate(_core.difference, (other, null), workers)
-    if any_outside(log_bf, -math.inf, math.inf, False, False) if log_bf.shape else math.isnan(log_bf):
+    if any_outside(log_bf, -math.inf, math.inf, False, False) if isinstance(log_bf, np.ndarray) else math.isnan(log_bf):
         refuse(np.isinf(null) & (null == other), "log_lik1", other, "finite where log_lik0 is the same infinity")
     labels = row_labels(log_lik0)
     return BayesResult._given_prior(
@@ -95,7 +95,8 @@ def normal_one_sided(
     *_, boundary, centre, spread = arguments
     if _beyond_scale(spread):
         refuse(np.isfinite(spread) & (spread > SCALE.high), "prior_sd", spread, "at most 1e60, or infinite")
-    log_bf, log_odds = evaluate(_core.normal_one_sided, arguments, workers)
+    outputs: tuple[Float, ...] = evaluate(_core.normal_one_sided, arguments, workers)
+    log_bf, log_odds = outputs
     return BayesResult._trusted(
         log_bf=log_bf,
         log_gamma=evaluate(_core.normal_log_odds, (boundary, centre, spread), workers),

@@ -81,7 +81,8 @@ def log_integral(log_integrand: Callable[[FloatArray], FloatArray], proposal: Ga
     """The log of the integral. A sample that is too noisy improves the proposal for a larger one."""
     count, spent = 1, 0
     while (components := len(proposal.mean)) <= MOST_COMPONENTS and (spent := spent + count * components) <= BUDGET:
-        sample, logs = [], []
+        sample: list[FloatArray] = []
+        logs = []
         for points, log_density in islice(proposal.batches(), count * components):
             logs.append(log_integrand(points) - log_density)
             if len(sample) < 8 * components:

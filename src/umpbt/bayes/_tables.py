@@ -6,17 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._maximise import maximise
 from umpbt._threads import check_workers, map_slices
 from umpbt._typing import Float, FloatArray
 from umpbt._validation import Domain, common_shape, refuse
 from umpbt.bayes import _albert
-from umpbt.procedures._counts import as_counts, check_counts
+from umpbt.bayes._maximise import maximise
+from umpbt.procedures._counts import as_counts, check_counts, tally_counts
+from umpbt.procedures._labels import split_frame
+from umpbt.procedures._options import check_flags
+from umpbt.procedures._totals import without_totals
 
 PRECISION = Domain("between 1e-100 and 1e100", 1e-100, 1e100)
 LARGEST_TOTAL = 1e12  # rounding costs the log Bayes factor about 1e-16 of the total
 MOST_LINES = 60  # Albert's integral has a dimension for each row and column
-CHUNK = 2**11  # cells at a time: their terms for a whole grid of precisions stay in the cache
+CHUNK = 2**15  # terms at a time, to stay in the cache
+GRID = np.linspace(0, 1, 20)  # over the logarithm of the precision
 
 
 def albert_log_bf(
@@ -93,6 +97,18 @@ def empirical_dirichlet_log_bf(
     return _for_each_table(_empirical_log_bfs, table, precision, margins, workers, cost=1)
 
 
+def _read(table: ArrayLike, margins: bool | None) -> FloatArray:
+    """The counts without labels or totals, by the rules of `contingency_test`."""
+    check_flags(margins=False if margins is None else margins)
+    cells, *labels = split_frame(table)
+    counts = check_counts(as_counts(cells, "table"), "table")
+    if counts.ndim < 2:
+        raise ValueError(f"table must have rows and columns of counts, but has shape {counts.shape}")
+    if margins or (margins is None and counts.ndim == 2):
+        return without_totals(counts, labels[0], labels[1], margins)
+    return counts
+
+
 def _for_each_table(
     log_bfs: Callable[[FloatArray, FloatArray | None], FloatArray],
     table: ArrayLike,
@@ -102,9 +118,7 @@ def _for_each_table(
     cost: int,
 ) -> Float:
     """Give `log_bfs` the tables that can be tested, a chunk at a time; the others get NaN."""
-    counts = check_counts(as_counts(table, "table"), "table")
-    if counts.ndim < 2:
-        raise ValueError(f"table must have rows and columns, but has shape {counts.shape}")
+    counts = _read(table, margins)
     totals = np.einsum("...ij->...", counts)
     refuse(totals > LARGEST_TOTAL, "the total of table", totals, f"at most {LARGEST_TOTAL:g}")
     precisions = None if precision is None else PRECISION.view(precision, "precision")
@@ -113,18 +127,15 @@ def _for_each_table(
     answers = np.full(shape, np.nan)
     flat = np.broadcast_to(counts, (*shape, rows, columns)).reshape(answers.size, rows, columns)
     flat_precisions = None if precisions is None else np.broadcast_to(precisions, shape).ravel()
-    step = max(1, CHUNK // max(1, rows * columns))
+    step = max(1, CHUNK // max(1, rows * columns * (len(GRID) if precisions is None else 1)))
+    usable = np.flatnonzero(tally_counts(flat, "table", None, "pearson", False, workers).statistic >= 0)
 
     def task(part: slice) -> None:
         for start in range(part.start, part.stop, step):
-            chunk = flat[start : min(start + step, part.stop)]
-            lines = np.minimum(*((np.einsum(sums, chunk) > 0).sum(axis=1) for sums in ("kij->ki", "kij->kj")))
-            usable = start + np.flatnonzero((lines > 1) & ~np.isnan(chunk).any(axis=(1, 2)))
-            if len(usable):
-                chosen = None if flat_precisions is None else flat_precisions[usable]
-                answers.flat[usable] = log_bfs(flat[usable], chosen)
+            chunk = usable[start : min(start + step, part.stop)]
+            answers.flat[chunk] = log_bfs(flat[chunk], None if flat_precisions is None else flat_precisions[chunk])
 
-    map_slices(task, answers.size, flat.size * cost, check_workers(workers))
+    map_slices(task, len(usable), flat.size * cost, check_workers(workers))
     if counts.ndim == 2 and answers.size and np.isnan(answers.flat[0]) and not np.isnan(totals):
         raise ValueError("table must have at least two rows and two columns that are not empty")
     return answers[()]
@@ -155,12 +166,13 @@ def _empirical_log_bfs(tables: FloatArray, precisions: FloatArray | None) -> Flo
     signs = np.where(np.arange(observed.shape[1]) <= cells.shape[1], 1.0, -1.0)
 
     def log_bf(precision: FloatArray) -> FloatArray:
-        terms = _core.dirichlet_term(observed[:, None], expected[:, None], (precision / total)[:, :, None], order="C")
+        ratio = (precision / total)[:, :, None].repeat(len(signs), axis=2)  # so that the kernel's runs are long
+        terms = _core.dirichlet_term(observed[:, None], expected[:, None], ratio)
         return np.einsum("kpc,c->kp", terms, signs)  # type: ignore[no-any-return]
 
     if precisions is not None:
         return log_bf(precisions[:, None])[:, 0]
-    grid = -6 + (np.log(total) + 15) * np.linspace(0, 1, 20)
+    grid = -6 + (np.log(total) + 15) * GRID
     _, peak = maximise(lambda log_precision: log_bf(np.exp(log_precision)), grid, rounds=3)
     # The limits: 1 as K grows, and a multiple of K to this power as K shrinks.
     power = (observed > 0) @ signs

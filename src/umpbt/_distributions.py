@@ -1,0 +1,31 @@
+"""SciPy's frozen distributions and its newer random variables, under one set of names."""
+
+from typing import Any
+
+import numpy as np
+
+NEWER_NAMES = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
+
+
+class Distribution:
+    """A univariate distribution with the methods of a frozen one, whichever kind it was given as."""
+
+    def __init__(self, given: Any, name: str) -> None:
+        if not (hasattr(given, "ppf") or hasattr(given, "icdf")) or isinstance(given, type):
+            raise TypeError(f"{name} must be a univariate SciPy distribution such as stats.norm(0, 1), not {given!r}")
+        self._given, self._newer = given, not hasattr(given, "ppf")
+
+    def __getattr__(self, method: str) -> Any:
+        return getattr(self._given, NEWER_NAMES.get(method, method) if self._newer else method)
+
+    def is_discrete(self) -> bool:
+        """Whether single values have probability."""
+        if not hasattr(self._given, "pmf"):
+            return False
+        return not self._newer or bool(np.any(self.pmf(self.median()) > 0))
+
+    def draw(self, size: int | tuple[int, ...], rng: np.random.Generator) -> Any:
+        """Random values in an array of shape `size`, which the parameters must have already if they are arrays."""
+        if self._newer:
+            return self.sample(() if np.ndim(self.support()[0]) else size, rng=rng)
+        return self.rvs(size=size, random_state=rng)

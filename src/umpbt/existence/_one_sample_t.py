@@ -1,0 +1,205 @@
+"""The one-sample t problem of section 3.3, which has no UMPBT.
+
+With γₙ = γ^(2/(n + 2α)) and d = θ − θ₀, the inequality g > γ of equation 31 reads
+
+    U + n (ȳ − c)² < n R²,    c = θ₀ + γₙ d / (γₙ − 1),    R² = γₙ d² / (γₙ − 1)².
+
+So the region is a ball in the sample space, and the power is a non-central χ² probability on n df.
+"""
+
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._evaluate import evaluate
+from umpbt._immutable import Immutable
+from umpbt._report import show
+from umpbt._typing import Float
+from umpbt._validation import REAL_DATA, Domain, check_choice, common_shape, refuse
+from umpbt.existence._regions import read_log_gamma
+
+# Within these limits no square overflows.
+LOCATION = Domain("between -1e60 and 1e60", -1e60, 1e60)
+SCALE = Domain("between 1e-60 and 1e60", 1e-60, 1e60)
+SQUARES = Domain("above 0 and at most 1e120", 5e-324, 1e120, missing=True)
+SIZE = Domain("a whole number from 2 to 1e6", 2, 1e6, whole=True)
+PRIOR = Domain("between 0 and 1e6", 0, 1e6)
+PRIOR_SCALE = Domain("between 0 and 1e120", 0, 1e120)
+FARTHEST = 1e6  # standard errors from θ₀
+
+
+class OneSampleT(Immutable):
+    """A normal mean with an inverse-gamma prior on the unknown variance, for which no UMPBT exists.
+
+    The statistic is the sample mean y, with the sum of squares Σ(xᵢ − y)². Equation 30's U is that sum
+    plus twice `prior_scale`. Every argument broadcasts. `umpbt.StudentT` is the UMPBT among tests
+    based on the t statistic.
+
+    Parameters
+    ----------
+    n : array_like
+        The sample size.
+    mu0 : array_like, default 0
+        The mean θ₀ under the null.
+    prior_shape, prior_scale : array_like, default 0
+        The inverse-gamma prior's α and β. The default is the non-informative prior.
+
+    Examples
+    --------
+    >>> umpbt.existence.OneSampleT(n=10).most_powerful([2, 4], gamma=3).round(4)
+    array([0.6648, 0.9736])
+    """
+
+    __module__ = "umpbt.existence"
+
+    n: Float
+    mu0: Float
+    prior_shape: Float
+    prior_scale: Float
+
+    def __init__(
+        self, n: ArrayLike, mu0: ArrayLike = 0, *, prior_shape: ArrayLike = 0, prior_scale: ArrayLike = 0
+    ) -> None:
+        self._set(
+            n=SIZE.copy(n, "n"),
+            mu0=LOCATION.copy(mu0, "mu0"),
+            prior_shape=PRIOR.copy(prior_shape, "prior_shape"),
+            prior_scale=PRIOR_SCALE.copy(prior_scale, "prior_scale"),
+        )
+        common_shape(**vars(self))
+
+    def log_bf(self, y: ArrayLike, theta: ArrayLike, sum_of_squares: ArrayLike) -> Float:
+        """The log Bayes factor of the sample mean `y`, for the alternative `theta` (equation 30)."""
+        mean, other = REAL_DATA.view(y, "y"), LOCATION.view(theta, "theta")
+        arguments = mean, other, self.mu0, self._u(sum_of_squares), self.n, self.prior_shape
+        return evaluate(_core.one_sample_t_log_bf, arguments)
+
+    @np.errstate(all="ignore")
+    def region(
+        self,
+        theta: ArrayLike,
+        sum_of_squares: ArrayLike,
+        *,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+    ) -> tuple[Float, Float]:
+        """The means a(θ) and b(θ) between which the Bayes factor exceeds γ (equation 32), or NaN if there are none."""
+        excess, shift = self._excess(gamma, log_gamma), LOCATION.view(theta, "theta") - self.mu0
+        spread = self._u(sum_of_squares) / self.n
+        half_width = np.sqrt((1 + excess) * shift * shift - spread * excess * excess)
+        far = (1 + excess) * shift + np.copysign(half_width, shift)
+        ends = far / excess, ((1 + excess) * shift * shift + spread * excess) / far  # the second from their product
+        return self.mu0 + np.minimum(*ends), self.mu0 + np.maximum(*ends)
+
+    def approximate_alternative(
+        self,
+        sum_of_squares: ArrayLike,
+        *,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+        alternative: Literal["greater", "less"] = "greater",
+    ) -> Float:
+        """θ₀ ± √(U(γₙ − 1)/n), whose region starts nearest the null (equations 34 and 36).
+
+        It depends on the data, so it is not a prior. The R package MSPRT uses it as an approximate UMPBT.
+        """
+        side = 1 if check_choice(alternative, "alternative", ("greater", "less")) == "greater" else -1
+        scale = side * np.sqrt(self._excess(gamma, log_gamma) / self.n)
+        return evaluate(_core.shifted_root, (self.mu0, scale, self._u(sum_of_squares)))
+
+    @np.errstate(all="ignore")
+    def power(
+        self,
+        theta: ArrayLike,
+        true_mean: ArrayLike,
+        sigma: ArrayLike = 1,
+        *,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+    ) -> Float:
+        """The probability that the Bayes factor for `theta` exceeds γ, with the sum of squares random (equation 6)."""
+        error, *setting = self._standardised(true_mean, sigma, gamma, log_gamma)
+        odds = _log_odds(self._in_errors(theta, "theta", error), *setting)
+        return _core.posterior_from_odds(0.0, odds)  # type: ignore[no-any-return]
+
+    @np.errstate(all="ignore")
+    def most_powerful(
+        self,
+        true_mean: ArrayLike,
+        sigma: ArrayLike = 1,
+        *,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+    ) -> Float:
+        """The θ with the most power, on the true mean's side of θ₀. That it varies rules out a UMPBT (Fact 1)."""
+        from scipy.optimize import elementwise
+
+        error, truth, n, excess, offset = self._standardised(true_mean, sigma, gamma, log_gamma)
+        least = excess * np.sqrt(offset / (1 + excess))  # nearer than this, no sample rejects
+        # Equation 34 at the mean of U, or else the θ whose ball is centred on the truth.
+        guess = np.maximum(np.sqrt(excess * (n + offset)), np.abs(truth) * excess / (1 + excess)) - least
+
+        def loss(log_gap: Any, *arguments: Any) -> Any:
+            least, guess, *setting = arguments
+            return -_log_odds(least + guess * np.exp(log_gap), *setting)
+
+        arguments = least, guess, np.abs(truth), n, excess, offset
+        bracket: Any = elementwise.bracket_minimum(loss, 0.0, xl0=-0.25, xr0=0.25, args=arguments, maxiter=12).bracket
+        best = elementwise.find_minimum(loss, bracket, args=arguments, tolerances={"xatol": 1e-7}).x
+        return self.mu0 + error * np.where(truth < 0, -1, 1) * (least + guess * np.exp(best))  # type: ignore[no-any-return]
+
+    def _u(self, sum_of_squares: ArrayLike) -> Float:
+        squares = SQUARES.view(sum_of_squares, "sum_of_squares")
+        return squares + 2 * self.prior_scale if self.prior_scale.shape or self.prior_scale else squares
+
+    def _excess(self, gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Float:
+        """γₙ − 1."""
+        level = read_log_gamma(gamma, log_gamma)
+        refuse((level < 1e-6) | (level > 100), "log_gamma", level, "between 1e-6 and 100")
+        return np.expm1(level / (self.n / 2 + self.prior_shape))
+
+    def _in_errors(self, mean: ArrayLike, name: str, error: Float) -> Float:
+        location = LOCATION.view(mean, name)
+        distance = (location - self.mu0) / error
+        refuse(np.abs(distance) > FARTHEST, name, location, "within 1e6 standard errors of mu0")
+        return distance
+
+    def _standardised(self, true_mean: ArrayLike, sigma: ArrayLike, *threshold: ArrayLike | None) -> tuple[Float, ...]:
+        """The standard error, the true mean in those units, n, γₙ − 1 and 2β/σ²."""
+        deviation = SCALE.view(sigma, "sigma")
+        error, offset = deviation / np.sqrt(self.n), 2 * self.prior_scale / deviation**2
+        refuse(offset > FARTHEST**2, "sigma", deviation, "at least 1e-6 times the root of twice prior_scale")
+        return error, self._in_errors(true_mean, "true_mean", error), self.n, self._excess(*threshold), offset
+
+    def __repr__(self) -> str:
+        return f"OneSampleT({', '.join(f'{name}={show(value, 15)}' for name, value in vars(self).items())})"
+
+
+@cache
+def _gauss_legendre() -> Any:
+    return scipy.special.roots_sh_legendre(32)
+
+
+def _log_odds(shift: Float, truth: Float, n: Float, excess: Float, offset: Float) -> Any:
+    """The log odds that a standard normal vector in n dimensions falls in the ball, by its smaller tail.
+
+    The distance s from the ball's centre has a log density that bends at least as fast as a standard
+    normal's, so its slope at the surface says how far the tail reaches.
+    """
+    centre = np.maximum(np.abs(shift + shift / excess - truth), 1e-12)
+    radius = np.sqrt(np.maximum((1 + excess) * (shift / excess) ** 2 - offset, 0))
+    centre, radius, order = (values[..., None] for values in np.broadcast_arrays(centre, radius, n / 2 - 1))
+    slope = (2 * order + 1) / radius - radius + centre * _core.iv_ratio(order, centre * radius)
+    reach = 72 / (np.sqrt(slope * slope + 72) + np.abs(slope))
+    step = np.where(slope < 0, reach, -np.minimum(reach, radius))
+    nodes, weights = _gauss_legendre()
+    s, gap = radius + step * nodes, (radius - centre) + step * nodes
+    log_density = order * np.log(s / centre) + _core.log_ive(order, centre * s) - gap * gap / 2
+    top = log_density.max(axis=-1, keepdims=True)
+    log_tail = top + np.log((np.exp(log_density - top) * (s * weights)).sum(axis=-1, keepdims=True) * np.abs(step))
+    odds = np.sign(-step) * (log_tail - np.log1p(-np.exp(log_tail)))
+    return np.where(radius > 0, odds, -np.inf)[..., 0][()]

@@ -1,0 +1,72 @@
+"""What an existence check found."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from umpbt._immutable import Immutable
+from umpbt._report import report, show, show_exp
+from umpbt._typing import Float, FloatArray
+
+
+class Counterexample(NamedTuple):
+    """Two alternatives whose regions are not nested: each exceeds γ at its own y, where the other does not."""
+
+    theta_a: float
+    y_a: float
+    theta_b: float
+    y_b: float
+
+
+Counterexample.__module__ = "umpbt.existence"
+
+
+class ExistenceResult(Immutable):
+    """What `check` found. A check on a grid is evidence, not proof.
+
+    Attributes
+    ----------
+    exists : bool or None
+        True if one region contains all the others (Theorem 1). False if the most powerful alternative
+        depends on the true value (Fact 1). None if neither was found, since nesting is only sufficient.
+    theta : float or None
+        The UMPBT's alternative, if one exists.
+    region : ndarray or None
+        Its region, as a row (low, high) for each interval.
+    share_an_end : bool
+        Whether all regions are intervals with one end in common, so that Corollary 1 applies.
+    counterexample : Counterexample or None
+        Two regions that are not nested, if none contains all the others.
+    true_values, most_powerful : ndarray
+        The true values that were tried, and the most powerful alternative for each.
+    """
+
+    __module__ = "umpbt.existence"
+
+    exists: bool | None
+    theta: np.float64 | None
+    region: FloatArray | None
+    share_an_end: bool
+    counterexample: Counterexample | None
+    true_values: FloatArray
+    most_powerful: FloatArray
+    log_gamma: Float
+    _at_grid_end: bool
+
+    def __repr__(self) -> str:
+        verdicts = {
+            True: "yes: one region contains the others" + (" (Corollary 1)" if self.share_an_end else " (Theorem 1)"),
+            False: "no: the best alternative depends on the truth (Fact 1)",
+            None: "not by Theorem 1; Fact 1 decides only if it finds two best alternatives",
+        }
+        rows = {"UMPBT exists": verdicts[self.exists]}
+        if self.theta is not None and self.region is not None:
+            rows["alternative"] = f"theta = {show(self.theta)}" + ", an end of the grid" * self._at_grid_end
+            rows["rejects where"] = " or ".join(f"{show(low, 5)} < y < {show(high, 5)}" for low, high in self.region)
+        if self.counterexample:
+            a, y_a, b, y_b = (show(value, 6) for value in self.counterexample)
+            rows["not nested"] = f"y = {y_a} rejects for theta = {a} but not {b},\ny = {y_b} the other way round"
+        if len(self.true_values):
+            rows |= {"true values": show(self.true_values), "most powerful theta": show(self.most_powerful)}
+        rows["note"] = "a check on a grid is evidence, not proof"
+        return report(f"Existence check at gamma = {show_exp(self.log_gamma)}", rows)

@@ -1,0 +1,179 @@
+"""The user's own one-parameter exponential family (section 3.1 of the paper)."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt._discrete import holds_anywhere
+from umpbt._typing import Float, FloatArray
+from umpbt._user_functions import Function, call, require_function, root_between
+from umpbt._validation import POSITIVE
+from umpbt.models._ladder import ladder, slope
+from umpbt.models._user_model import UserModel
+
+
+class ExponentialFamily(UserModel):
+    """The sum y of T(x) over `n` observations with the density h(x) exp(η(θ) T(x) − A(θ)).
+
+    Parameters
+    ----------
+    eta, log_normalizer : callable
+        η(θ), which must be monotone, and A(θ). Each maps an array to an array.
+    theta0 : float
+        θ under the null.
+    n : array_like, default 1
+        The number of observations.
+    bounds : (float, float), default (-inf, inf)
+        The range of θ. If `theta0` is one of its ends, the model has one side.
+    distribution : callable, optional
+        ``distribution(theta)``, the SciPy distribution of y. Levels, power, p-values and simulation
+        need it; without it, give designs a `gamma`.
+    support : (array_like, array_like), optional
+        The least and the greatest y. The default is that of `distribution`, or the whole line.
+    discrete : bool, optional
+        Whether y is a whole number. The default follows `distribution`, or is False.
+
+    Examples
+    --------
+    The scale σ of a Rayleigh sample, with y = Σx²:
+
+    >>> from scipy import stats
+    >>> model = umpbt.ExponentialFamily(
+    ...     lambda sigma: -0.5 / sigma**2,
+    ...     lambda sigma: 2 * np.log(sigma),
+    ...     theta0=1,
+    ...     n=20,
+    ...     bounds=(0, np.inf),
+    ...     distribution=lambda sigma: stats.gamma(20, scale=2 * sigma**2),
+    ... )
+    >>> design = model.design(alpha=0.05, alternative="greater")
+    >>> print(f"{design.theta:.4f} {design.gamma:.4f} {design.critical_value:.3f}")
+    1.1807 3.4426 55.758
+    """
+
+    __module__ = "umpbt"
+
+    n: Float
+    _at_null: tuple[Float, Float]
+
+    def __init__(
+        self,
+        eta: Function,
+        log_normalizer: Function,
+        theta0: float,
+        *,
+        n: ArrayLike = 1,
+        bounds: ArrayLike = (-math.inf, math.inf),
+        distribution: Function | None = None,
+        support: tuple[ArrayLike, ArrayLike] | None = None,
+        discrete: bool | None = None,
+    ) -> None:
+        self._describe(theta0, bounds, support, distribution, discrete)
+        self._set(n=POSITIVE.copy(n, "n"), _at_null=(0.0, 0.0))
+        self._set(_functions=(require_function(eta, "eta"), require_function(log_normalizer, "log_normalizer")))
+        self._set(_at_null=tuple(self._changes(self.theta0)))
+        if not np.isfinite(self._at_null).all():
+            raise ValueError(f"eta and log_normalizer must be finite at theta0 = {self.theta0:g}")
+        sides = {side: FamilySide(self, end) for side, end in self._ends().items()}
+        directions = {side * found.tail for side, found in sides.items()}
+        if len(directions) > 1:
+            raise _not_monotone(self.theta0)
+        self._set(_sides=sides, _direction=directions.pop())
+
+    def _changes(self, theta: Any) -> tuple[Any, Any]:
+        """η(θ) − η(θ₀) and A(θ) − A(θ₀)."""
+        (eta, normalizer), (eta0, normalizer0) = self._functions, self._at_null
+        return call(eta, "eta", theta) - eta0, call(normalizer, "log_normalizer", theta) - normalizer0
+
+    @np.errstate(all="ignore")
+    def _log_g(self, y: Any, theta: Any) -> Any:
+        eta, normalizer = self._changes(theta)
+        value = y * eta
+        value = np.subtract(value, self.n * normalizer, out=value if value.ndim and not self.n.shape else None)
+        if not holds_anywhere(~np.isfinite(eta + normalizer) | (eta == 0)):
+            return value
+        # An infinite η puts all the probability on one y, which is found from the nearest θ that η can take.
+        near_eta, near_normalizer = self._changes(np.nextafter(theta, self.theta0))
+        near = y * near_eta - self.n * near_normalizer
+        limit = np.where(y == self._support[0], near_eta < 0, (y == self._support[1]) & (near_eta > 0))
+        value = np.where(np.isnan(value) & ~np.isnan(near), np.where(limit, near, -np.inf), value)
+        return np.where((theta == self.theta0) & np.isinf(y), 0.0, value)
+
+    @np.errstate(all="ignore")
+    def _root(self, theta: Any, log_gamma: Any) -> Any:
+        eta, normalizer = self._changes(theta)
+        return (log_gamma + self.n * normalizer) / eta  # equation 21
+
+
+class FamilySide:
+    """Equation 22 on one side, where r(θ) is least at n KL(θ ‖ θ₀) = log γ.
+
+    The mean of T is A′/η′ and KL is mean × Δη − ΔA. Both grow away from the null, so a table of them brackets
+    every root.
+    """
+
+    @np.errstate(all="ignore")
+    def __init__(self, model: ExponentialFamily, end: float) -> None:
+        self.model, self.end = model, end
+        thetas = ladder(float(model.theta0), end)
+        eta, normalizer = model._changes(thetas)
+        defined = np.isfinite(eta) & np.isfinite(normalizer)
+        if not defined.any():
+            raise ValueError(f"eta and log_normalizer must be finite between theta0 and {end:g}; check bounds")
+        self.thetas, eta = thetas[defined], eta[defined]
+        self.tail = 1 if eta[np.abs(eta).argmax()] > 0 else -1
+        highest = np.maximum.accumulate(np.maximum(self.tail * eta, 0))
+        if (fallen := self.tail * eta < highest - 1e-9 * (highest + abs(model._at_null[0]) + 1)).any():
+            raise _not_monotone(self.thetas[fallen][0])
+        means, divergences = self._mean(self.thetas), self._divergence(self.thetas)
+        rising = (np.diff(means) > 0) & (np.diff(divergences) > 0) & (divergences[:-1] > 0)
+        runs = np.flatnonzero(np.diff(rising, prepend=False, append=False)).reshape(-1, 2)
+        if not len(runs) or np.diff(runs).max() < 12:
+            raise ValueError("log_normalizer must be convex in eta, as the log of a density's normalising constant is")
+        first, last = runs[np.diff(runs).argmax()]  # on either side of these, rounding hides the trend
+        self.table = self.thetas[first : last + 1]
+        self.means, self.divergences = means[first : last + 1], divergences[first : last + 1]
+        self.nearest = float(self.table[np.searchsorted(self.divergences, 1e-12).clip(max=(last - first) // 2)])
+
+    def _mean(self, theta: FloatArray) -> Any:
+        """The mean of T, with the sign that makes it grow."""
+        eta, normalizer = slope(
+            lambda points: np.stack(self.model._changes(points), axis=1), theta, self.model.theta0, self.end
+        )
+        return self.tail * normalizer / eta
+
+    def _divergence(self, theta: FloatArray) -> Any:
+        eta, normalizer = self.model._changes(theta)
+        return self.tail * self._mean(theta) * eta - normalizer
+
+    def _invert(self, function: Function, table: FloatArray, targets: Any) -> Any:
+        """The θ at which a growing function meets each target; a finite bound if it falls short; else NaN."""
+        flat = np.ravel(targets)
+        after = np.searchsorted(table, flat)
+        theta = np.where((after > 0) & ~np.isnan(flat) & math.isfinite(self.end), self.thetas[-1], np.nan)
+        inside = (after > 0) & (after < len(table))
+        ends = self.table[after[inside] - 1], self.table[after[inside]]
+        theta[inside] = root_between(lambda at, target: function(at) - target, *ends, flat[inside], tolerance=1e-11)
+        return theta.reshape(np.shape(targets))[()]
+
+    def optimum(self, log_gamma: Float) -> tuple[Any, Any]:
+        """The θ that minimises r(θ), and that minimum, which is the extreme y if no θ attains it."""
+        share = log_gamma / self.model.n
+        theta = self._invert(self._divergence, self.divergences, share)
+        extreme = self.model._support[self.tail > 0]
+        return theta, np.where(
+            np.isnan(theta) & (share > self.divergences[-1]), extreme, self.model._root(theta, log_gamma)
+        )[()]
+
+    def estimate(self, y: Float) -> Any:
+        """The θ whose mean is y."""
+        return self._invert(self._mean, self.means, self.tail * y / self.model.n)
+
+
+def _not_monotone(theta: Any) -> ValueError:
+    return ValueError(
+        f"eta must be monotone within bounds, but turns by theta = {theta:g}; "
+        "narrow the bounds, or see whether a UMPBT exists with umpbt.existence.check"
+    )

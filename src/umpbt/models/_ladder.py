@@ -1,0 +1,69 @@
+"""Searching an interval of unknown scale, on points that are evenly spaced in the logarithm."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umpbt._typing import FloatArray
+from umpbt._user_functions import power_of_two
+
+Index: TypeAlias = NDArray[np.intp]
+
+LONGEST_STRIDE = 16  # rungs; a longer one could jump from a peak into rounding noise
+NEAR = 28  # rungs: a factor of about 1000
+_FAR = np.arange(44.0, 701, 4)
+EXPONENTS = np.concatenate([-_FAR[::-1], np.arange(-160, 161) / 4, _FAR])
+
+
+@np.errstate(all="ignore")
+def ladder(origin: float, end: float) -> FloatArray:
+    """Points strictly between the two, in order from `origin`, that crowd towards each finite one."""
+    if np.isinf(end):
+        points = origin + np.copysign(np.exp(EXPONENTS), end)
+    else:
+        gap = (end - origin) / (1 + np.exp(np.abs(EXPONENTS)))
+        points = np.where(EXPONENTS < 0, origin + gap, end - gap)
+    return points[(np.diff(points, prepend=origin) != 0) & (points != end) & np.isfinite(points)]  # type: ignore[no-any-return]
+
+
+def middle_rung(rungs: FloatArray) -> int:
+    """Where a search starts: the middle rung of a finite interval, or else the rung nearest to 1 in size."""
+    if np.abs(rungs).max() < 1e300:
+        return int(np.abs(rungs - (rungs[0] + rungs[-1]) / 2).argmin())
+    return int(np.abs(np.log(np.abs(rungs - rungs[np.abs(rungs).argmin()]))).argmin())
+
+
+def rungs_near(rungs: FloatArray, start: int, radius: int = NEAR) -> FloatArray:
+    """The rungs near this one, on either side of 0 if the ladder has both."""
+    close = np.abs(np.arange(len(rungs)) - start) <= radius
+    return rungs[close | np.isin(rungs, -rungs[close])]
+
+
+def first_rung(holds: Callable[[Index, Index], Any], start: Index, size: int) -> Index:
+    """The first of `size` rungs at which `holds(rungs, elements)`, or `size`; it must hold from there on.
+
+    Each element strides away from its start and then bisects, so only rungs near the answer are looked at.
+    """
+    low, high = np.full(len(start), -1), np.full(len(start), size)  # it fails at low, and holds at high
+    active, rung, stride = np.arange(len(start)), start.clip(0, size - 1), 1
+    while len(active):
+        found = holds(rung, active)
+        high[active[found]], low[active[~found]] = rung[found], rung[~found]
+        active = active[high[active] - low[active] > 1]
+        below, above = low[active], high[active]
+        rung = np.where(above == size, below + stride, np.where(below < 0, above - stride, (below + above) // 2))
+        rung, stride = rung.clip(0, size - 1), min(2 * stride, LONGEST_STRIDE)
+    return high
+
+
+def slope(function: Callable[[FloatArray], FloatArray], theta: FloatArray, origin: float, end: float) -> FloatArray:
+    """A multiple of the derivative, by sixth-order differences with a step that suits both ends.
+
+    The multiple is positive, and the same for every function.
+    """
+    step = power_of_two(np.minimum(np.abs(theta - origin), np.abs(end - theta))) / 64
+    values = function(theta + np.array([1, 2, 3, -1, -2, -3])[:, None] * step)
+    rises = values[:3] - values[3:]
+    return 45 * rises[0] - 9 * rises[1] + rises[2]  # type: ignore[no-any-return]

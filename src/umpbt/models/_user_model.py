@@ -1,0 +1,222 @@
+"""What the two kinds of users' model share: everything but the search along one side of the null."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._arrays import as_floats, is_container, is_lazy
+from umpbt._discrete import CountSide, critical_count, refuse_level
+from umpbt._distributions import Distribution
+from umpbt._model import Model
+from umpbt._threads import check_workers
+from umpbt._typing import Alternative, Float, FloatArray
+from umpbt._user_functions import Function, require_function
+from umpbt._validation import FINITE, HUGE, Domain, NoUMPBTError, refuse
+from umpbt.models._family import admit_alternative
+
+END = Domain("a number or an infinity", -math.inf, math.inf)
+LEVEL = Domain("between 1e-10 and 1e10, to be clear of rounding and overflow", 1e-10, 1e10, missing=True)
+
+
+class Side(Protocol):
+    """The alternatives on one side of the null."""
+
+    @property
+    def nearest(self) -> float:
+        """A θ close to the null, but clear of rounding noise."""
+
+    def optimum(self, log_gamma: Float) -> tuple[Any, Any]:
+        """The θ that minimises r(θ), and that minimum."""
+
+    def estimate(self, y: Float) -> Any:
+        """The θ that maximises g(y, θ)."""
+
+
+class UserModel(Model):
+    """A model made of the user's functions, which run in the calling thread whatever `workers` is."""
+
+    theta0: np.float64
+    _functions: tuple[Function, ...]
+    _distribution: Function | None
+    _bounds: tuple[float, float]
+    _support: tuple[Any, Any]
+    _sides: dict[int, Side]
+
+    def _describe(
+        self, theta0: float, bounds: ArrayLike, support: Any, distribution: Function | None, discrete: bool | None
+    ) -> None:
+        """Check and keep all but the functions that define g."""
+        null, ends = FINITE.view(theta0, "theta0"), END.view(bounds, "bounds")
+        if null.shape:
+            raise ValueError(f"theta0 must be one number, but has shape {null.shape}")
+        if ends.shape != (2,) or not (ends[0] <= null <= ends[1] and ends[0] < ends[1]):
+            raise ValueError(f"bounds must be a pair (low, high) around theta0 = {null:g}, but is {bounds!r}")
+        low, high = map(float, ends)
+        self._set(theta0=null, _bounds=(low, high), _distribution=distribution)
+        self._set(_has_distribution=distribution is not None)
+        if distribution is not None:
+            require_function(distribution, "distribution")
+            discrete = self._law(null).is_discrete() if discrete is None else discrete
+            support = self._law(null).support() if support is None else support
+        least, most = (END.copy(end, "support") for end in ((-math.inf, math.inf) if support is None else support))
+        refuse(least >= most, "support", least, "a pair (low, high) with low < high")
+        kind, hull = "a whole number" if discrete else "a number", (float(least.min()), float(most.max()))
+        both: tuple[Alternative, ...] = ("two-sided", "greater", "less")
+        self._set(
+            _discrete=bool(discrete),
+            _support=(least, most),
+            _statistic_domain=Domain(f"{kind} from {hull[0]:g} to {hull[1]:g}", *hull, bool(discrete), missing=True),
+            _theta_domain=Domain(f"finite, and from {low:g} to {high:g}", max(low, -HUGE), min(high, HUGE)),
+            _alternatives=("greater",) if low == null else ("less",) if high == null else both,
+        )
+
+    def _ends(self) -> dict[int, float]:
+        """The far end of each side that there is."""
+        return {side: end for side, end in zip((-1, 1), self._bounds, strict=True) if end != self.theta0}
+
+    def _law(self, theta: Float) -> Distribution:
+        if self._distribution is None:
+            raise ValueError("alpha, size and power need the model's distribution; without one, give gamma")
+        return Distribution(self._distribution(theta), "distribution(theta)")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        mine, theirs = ((m._functions, m._distribution, m._bounds, m._statistic_domain) for m in (self, other))
+        return mine == theirs and super().__eq__(other) is True
+
+    __hash__ = Model.__hash__
+
+    @abstractmethod
+    def _log_g(self, y: Any, theta: Any) -> Any:
+        """Log g, for plain arrays."""
+
+    @abstractmethod
+    def _root(self, theta: Any, log_gamma: Any) -> Any:
+        """r(θ), for plain arrays."""
+
+    def _admit_statistic(self, y: Any, workers: int) -> Any:
+        return self._within_support(super()._admit_statistic(y, workers), "y")
+
+    def _copy_statistic(self, y: ArrayLike, name: str, workers: int) -> Any:
+        return self._within_support(super()._copy_statistic(y, name, workers), name)
+
+    def _within_support(self, y: Any, name: str) -> Any:
+        least, most = self._support
+        if (least.shape or most.shape) and not is_lazy(y):
+            values = as_floats(y, name)
+            refuse((values < least) | (values > most), name, values, "within the support")
+        return y
+
+    def _admit_alternative(self, theta: Any, workers: int) -> Any:
+        return admit_alternative(self._theta_domain, theta, self.theta0, workers)
+
+    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
+        check_workers(workers)
+        return _in_container(self._log_g, y, theta, self._statistic_domain, self._theta_domain)
+
+    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
+        check_workers(workers)
+        return _in_container(self._root, theta, log_gamma, self._theta_domain, END)
+
+    def _extreme(self, side: int) -> Any:
+        """The end of the support that is evidence for this side."""
+        return self._support[side == self._direction]
+
+    def _neutral(self, side: int) -> Any:
+        """The y beyond which the data favour this side: in an exponential family, the null mean."""
+        return self._root(self._sides[side].nearest, 0.0)[()]
+
+    def _counts(self, side: int) -> CountSide:
+        mean = self._law(self.theta0).mean() if self._has_distribution else self._neutral(side)
+        return CountSide(self, side, mean, self._extreme(side), self._sides[side].estimate, 1)
+
+    @np.errstate(all="ignore")
+    def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
+        check_workers(workers)
+        LEVEL.view(log_gamma, "log_gamma")
+        theta, critical = self._sides[side].optimum(log_gamma)
+        if self._discrete:
+            theta, critical = self._counts(side).complete(log_gamma, theta, critical)
+        else:
+            theta = np.where(side * self._direction * (self._extreme(side) - critical) > 0, theta, np.nan)[()]
+        unattained = (np.isnan(theta) | np.isnan(critical)) & ~np.isnan(log_gamma)
+        allowed = "below the model's largest log Bayes factor, and above its rounding error"
+        refuse(unattained, "log_gamma", log_gamma, allowed, NoUMPBTError)
+        return theta, critical
+
+    @np.errstate(all="ignore")
+    def _match(self, alpha: Float, side: int, workers: int) -> Any:
+        check_workers(workers)
+        null, tail = self._law(self.theta0), side * self._direction
+        if self._discrete:
+            return self._counts(side).match(alpha, critical_count(null, alpha, tail))
+        critical, neutral = null.isf(alpha) if tail > 0 else null.ppf(alpha), self._neutral(side)
+        if (unmatched := tail * (critical - neutral) <= 0).any():
+            refuse_level(unmatched, alpha, self._null_tail(neutral, tail, 1))
+        theta = self._sides[side].estimate(critical)
+        level = self._log_bf(critical, theta, 1)
+        refuse(~np.isfinite(level), "alpha", alpha, "a level at which the model can be evaluated", NoUMPBTError)
+        return theta, level, np.broadcast_to(critical, theta.shape).copy()[()]
+
+    @np.errstate(all="ignore")
+    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
+        if not self._has_distribution:
+            return np.full(y.shape, np.nan)[()]
+        null = self._law(self.theta0)
+        if alternative != "two-sided":
+            upper = (alternative == "greater") == (self._direction > 0)
+            return null.logsf(y - self._discrete) if upper else null.logcdf(y)
+        if self._discrete:
+            return _log_no_likelier(null, y)
+        return np.minimum(np.minimum(null.logcdf(y), null.logsf(y)) + math.log(2), 0)
+
+    @np.errstate(all="ignore")
+    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
+        law = self._law(theta)
+        if self._discrete:
+            return law.sf(np.floor(critical)) if tail > 0 else law.cdf(np.ceil(critical) - 1)
+        return law.sf(critical) if tail > 0 else law.cdf(critical)
+
+    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
+        return self._tail(critical, self.theta0, tail, workers)
+
+    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+        return np.asarray(self._law(np.broadcast_to(theta, size)).draw(size, rng), float)
+
+
+def _log_no_likelier(null: Distribution, y: Float) -> Any:
+    """The log probability of the counts that are no likelier than y, as in `scipy.stats.binomtest`."""
+    limit = null.logpmf(y) + 1e-7
+    away = np.where(null.logpmf(y + 1) > limit, 1, -1)  # from y, over the mode
+    likelier, stride = y, 1.0
+    while stride < 2**62 and (null.logpmf(likelier + away * stride) > limit).any():
+        stride *= 2
+    while (stride := stride / 2) >= 1:
+        likelier = likelier + away * stride * (null.logpmf(likelier + away * stride) > limit)
+    below, above = np.where(away > 0, y, likelier - 1), np.where(away > 0, likelier, y - 1)
+    return np.minimum(np.logaddexp(null.logcdf(below), null.logsf(above)), 0)
+
+
+def _in_container(function: Callable[[Any, Any], Any], first: Any, second: Any, *domains: Domain) -> Any:
+    """A function of two plain arrays, with its answer in the container that a ufunc would give."""
+    if not (is_container(first) or is_container(second)):
+        return function(first, second)[()]
+    first, second = _core.second(second, first), _core.second(first, second)
+    if not is_lazy(first):
+        return _core.second(first, function(as_floats(first, "y"), as_floats(second, "theta")))
+
+    def on_block(*blocks: FloatArray) -> Any:
+        invalid = [
+            (x < d.low) | (x > d.high) | (d.whole & (np.floor(x) < x)) for x, d in zip(blocks, domains, strict=True)
+        ]
+        return function(*(np.where(faulty, np.nan, x) for faulty, x in zip(invalid, blocks, strict=True)))
+
+    if hasattr(first, "map_blocks") and not hasattr(first, "dims"):
+        return first.map_blocks(on_block, second, dtype=float)
+    return first.copy(data=first.data.map_blocks(on_block, second.transpose(*first.dims).data, dtype=float))

@@ -39,6 +39,10 @@ def print_numbers():
     print(f"{'':48}{'paper':>8}{'umpbt':>10}")
     for name, theirs, ours in rows:
         print(f"{name:48}{theirs:8g}{ours:10.5g}")
+    print("Section 3.3: the most powerful alternatives at true means 2 and 4 differ, so no UMPBT exists.")
+    print("  The paper has 1.496 and 2.394, for an n that it does not state. No n gives those:")
+    for n in (2, 3, 10):
+        print("  n = {}: {:.4f} and {:.4f}".format(n, *umpbt.existence.OneSampleT(n).most_powerful([2, 4], gamma=3)))
 
 
 def draw_figures():

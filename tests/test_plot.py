@@ -115,6 +115,8 @@ def test_hostile_abscissae(draw, ax):
         assert_array_equal(draw(DESIGN, values, ax=ax).lines[count].get_xdata(), np.ravel(values))
     with pytest.raises(ValueError, match="100 curves"):
         draw(umpbt.ChiSquared(np.arange(1, 200)).design(), ax=ax)
+    with pytest.raises(ValueError, match="log_gamma"):
+        draw(DESIGN.model.design(log_gamma=1e308), ax=ax)
     with pytest.raises(TypeError, match="design"):
         draw(DESIGN.model, ax=ax)
 

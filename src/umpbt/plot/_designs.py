@@ -12,7 +12,7 @@ from umpbt._report import show
 from umpbt._result import Result
 from umpbt._typing import FloatArray
 from umpbt.models._chi_squared import ChiSquared
-from umpbt.plot._axes import abscissae, axes, curve_labels, draw_curves, visible, with_legend
+from umpbt.plot._axes import COORDINATE, abscissae, axes, curve_labels, draw_curves, visible, with_legend
 from umpbt.simulation._results import Simulation, TableSimulation
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ GUIDE: dict[str, Any] = {"linestyle": ":", "linewidth": 1}
 def _labels(design: Design) -> list[str]:
     if not isinstance(design, Design):
         raise TypeError(f"design must be a Design, which a model's design() gives, not {design!r}")
+    COORDINATE.view(design.log_gamma, "log_gamma")
     keyword, threshold = design._threshold
     return curve_labels(design.shape, {**design.model._parameters(), keyword: threshold})
 

@@ -70,6 +70,7 @@ def test_simulated_points_go_with_their_curves(ax):
         umpbt.Exponential(4, 2).design(),
         umpbt.StudentT(4).design(),
         umpbt.FisherF(3, 20).design(),
+        umpbt.CustomModel(lambda y, theta: y * theta - theta**2 / 2, 0, distribution=stats.norm).design(gamma=3),
     ],
     ids=lambda design: type(design.model).__name__,
 )

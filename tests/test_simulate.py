@@ -47,6 +47,17 @@ def test_every_model_agrees_with_its_exact_power(model, theta, alternative):
     assert_agrees(umpbt.simulate(design, theta, replicates=10_000, rng=2), design.power(theta))
 
 
+def test_a_users_model_needs_its_distribution():
+    def log_g(y, theta):
+        return y * theta - theta**2 / 2
+
+    design = umpbt.CustomModel(log_g, 0, distribution=stats.norm).design(alpha=[[0.05], [0.01]], alternative="greater")
+    power = stats.norm.sf(stats.norm.isf([[0.05], [0.01]]) - [0, 2])
+    assert_agrees(umpbt.simulate(design, [0, 2], replicates=10_000, rng=1), power)
+    with pytest.raises(ValueError, match="no distribution"):
+        umpbt.simulate(umpbt.CustomModel(log_g, 0).design(gamma=3), 1)
+
+
 def test_mean_log_bf():
     def integrand(y):
         return (stats.ncx2.logpdf(y, 6, DESIGN.theta) - stats.chi2.logpdf(y, 6)) * stats.ncx2.pdf(y, 6, 10)

@@ -122,10 +122,11 @@ def bayes_factor(
     labels, model = _labels(design), design.model
     if y is None:
         x = _span(design, "_criticals", (1e-3, 5))
-        if model._discrete:
-            x = np.rint(x)
-            possible = (model._null_tail(x - 0.5, 1, 1) > 0) & (model._null_tail(x + 0.5, -1, 1) > 0)
-            x = np.where(possible, x, np.nan)
+        x = np.rint(x) if model._discrete else x
+        possible = (x >= model._statistic_domain.low) & (x <= model._statistic_domain.high)
+        if model._discrete and model._has_distribution:  # the last possible count may depend on the parameters
+            possible &= (model._null_tail(x - 0.5, 1, 1) > 0) & (model._null_tail(x + 0.5, -1, 1) > 0)
+        x = np.where(possible, x, np.nan)
     else:
         x = abscissae(y, "y", model._statistic_domain, design.shape)
     result = design.test(x)

@@ -1,5 +1,7 @@
 """What a benchmark is, and how it is measured."""
 
+import importlib
+import pkgutil
 import time
 import warnings
 from collections.abc import Callable, Mapping
@@ -7,6 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+
+from benchmarks import jobs
 
 CHECKED = 40  # elements compared with the truth
 TURN = 0.02  # seconds that a timing lasts, at least
@@ -45,6 +49,24 @@ class Outcome:
     non_finite: float  # share of the answers
 
 
+@dataclass(frozen=True)
+class Run:
+    """How every route did on one input. The peers come fastest first."""
+
+    size: int
+    ours: Outcome
+    peers: list[Outcome]
+
+    @property
+    def ratio(self) -> float:
+        return self.peers[0].nanoseconds / self.ours.nanoseconds
+
+
+def all_jobs() -> list[Job]:
+    names = (f"{jobs.__name__}.{module.name}" for module in pkgutil.iter_modules(jobs.__path__))
+    return [job for name in names for job in importlib.import_module(name).JOBS]
+
+
 def _seconds(call: Callable[[], Any], repeats: int) -> float:
     start = time.perf_counter()
     for _ in range(repeats):
@@ -71,8 +93,8 @@ def _error(answer: np.ndarray, truth: np.ndarray) -> float:
     return max(errors[np.isfinite(errors)], default=np.nan)
 
 
-def measure(job: Job, size: int, rng: np.random.Generator, *, context: bool = False) -> list[Outcome]:
-    """Our outcome, then the peers', fastest first. Without a truth, our error is the distance to the first peer."""
+def measure(job: Job, size: int, rng: np.random.Generator, *, context: bool = False) -> Run:
+    """Time and check each route. Without a truth, our error is the distance to the first peer."""
     case = job.build(size, rng)
     routes = {"umpbt": case.ours, **case.peers, **(case.context if context else {})}
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
@@ -88,4 +110,4 @@ def measure(job: Job, size: int, rng: np.random.Generator, *, context: bool = Fa
         Outcome(name, 1e9 * seconds[name] / size, errors[name], 1 - np.isfinite(answers[name]).mean())
         for name in routes
     )
-    return [ours, *sorted(others, key=lambda outcome: outcome.nanoseconds)]
+    return Run(size, ours, sorted(others, key=lambda outcome: outcome.nanoseconds))

@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+Real: TypeAlias = float | np.floating | np.integer
 FloatArray: TypeAlias = NDArray[np.float64]
 Float: TypeAlias = np.float64 | FloatArray
 Bool: TypeAlias = np.bool_ | NDArray[np.bool_]

@@ -1,0 +1,59 @@
+"""Every example in the docstrings, the README and the manual gives what it shows."""
+
+import doctest
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import umpbt
+
+ROOT = Path(__file__).parents[1]
+NAMESPACES = [umpbt, umpbt.bayes, umpbt.existence, umpbt.plot, umpbt.special]
+PUBLIC = {
+    f"{namespace.__name__}.{name}": getattr(namespace, name)
+    for namespace in NAMESPACES
+    for name in namespace.__all__
+    if callable(getattr(namespace, name))
+}
+
+
+@pytest.fixture(autouse=True)
+def _no_files_or_figures_left(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+def failures(text, name, names):
+    examples = doctest.DocTestParser().get_doctest(text, names, name, name, 0)
+    return doctest.DocTestRunner().run(examples).failed
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_docstring(name):
+    item = PUBLIC[name]
+    members = vars(item).values() if isinstance(item, type) else []
+    assert item.__doc__
+    for text in [item.__doc__, *(member.__doc__ or "" for member in members if callable(member))]:
+        assert not failures(text, name, {"umpbt": umpbt, "np": np})
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.rst"))], ids=lambda page: page.name)
+def test_page(page):
+    text = page.read_text(encoding="utf-8").replace("```", "")
+    assert not failures(text, page.name, {"__name__": "__main__"})
+
+
+def test_the_api_page_lists_every_public_name():
+    words = (ROOT / "docs/api.rst").read_text(encoding="utf-8").split()
+    assert not [name for name in PUBLIC if name.removeprefix("umpbt.") not in words]
+
+
+def test_the_main_example_prints_the_papers_figures():
+    run = subprocess.run([sys.executable, ROOT / "examples/stomach_cancer.py"], capture_output=True, text=True)
+    assert "chi2 = 12.65, theta* = 7.31, gamma = 3.46, BF = 3.52" in run.stdout

@@ -6,7 +6,7 @@ from libc.stdint cimport uintptr_t
 from libc.string cimport memset
 
 from umpbt._kernels.abi cimport Kernel
-from umpbt._loop cimport MAX_OPERANDS, Loop, run_once, run_strided
+from umpbt._loop cimport MAX_OPERANDS, Loop, raised_flags, restore_flags, run_once, run_strided
 
 import importlib
 import os
@@ -104,7 +104,9 @@ cdef void map_arrays(
 
 cdef inline double scalar(Function function, double a, double b, double c) noexcept nogil:
     cdef double result
+    cdef int flags = raised_flags()
     run_once(public_loops[<int>function], [a, b, c], &result)
+    restore_flags(flags)
     return result
 
 

@@ -44,10 +44,11 @@ cdef inline Column repeated(double* buffer, double value) noexcept nogil:
 
 
 cdef inline void run_once(const Loop* loop, const double* arguments, double* results) noexcept nogil:
+    """One element. This leaves the floating-point flags as the kernel left them."""
     cdef double space[(MAX_OPERANDS + 1) * MAX_LANES]
     cdef double* buffers = aligned(space)
     cdef Block block
-    cdef int k, flags = raised_flags()
+    cdef int k
     block.count, block.inputs, block.outputs = 1, loop.inputs, loop.outputs
     for k in range(loop.inputs):
         block.arg[k] = repeated(buffers + k * MAX_LANES, arguments[k])
@@ -56,7 +57,6 @@ cdef inline void run_once(const Loop* loop, const double* arguments, double* res
     loop.kernel(&block)
     for k in range(loop.outputs):
         results[k] = block.out[k][0]
-    restore_flags(flags)
 
 
 cdef inline bint overlap(char* a, Py_ssize_t a_step, char* b, Py_ssize_t b_step, Py_ssize_t size) noexcept nogil:

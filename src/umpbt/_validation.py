@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats, is_container, is_lazy
-from umpbt._evaluate import any_outside
+from umpbt._evaluate import any_outside, plainly_inside
 from umpbt._threads import check_workers, map_slices
 from umpbt._typing import Float, FloatArray
 
@@ -76,8 +76,8 @@ class Domain:
 
     def view(self, value: object, name: str, workers: int = 1) -> Float:
         """The checked value as float64, perhaps in the caller's own array."""
-        if type(value) in (float, int, np.float64) and self._holds(value):
-            return np.float64(value)  # type: ignore[arg-type]
+        if workers == 1 and (plain := plainly_inside(value, self.low, self.high, self.whole, self.missing)) is not None:
+            return plain
         values = as_floats(value, name)
         if self._any_fault(values, workers):
             faulty = (values < self.low) | (values > self.high) | (np.isnan(values) & (not self.missing))
@@ -93,8 +93,8 @@ class Domain:
 
     def admit(self, value: Any, name: str, workers: int = 1) -> Any:
         """The checked value as an argument for ufuncs, still in its container. Lazy data passes unchecked."""
-        if type(value) is float and self.low <= value <= self.high and not self.whole:
-            return value
+        if workers == 1 and (plain := plainly_inside(value, self.low, self.high, self.whole, self.missing)) is not None:
+            return plain
         if not is_container(value):
             return self.view(value, name, workers)
         if is_lazy(value):
@@ -103,9 +103,6 @@ class Domain:
         if not np.can_cast(np.asarray(value).dtype, np.float64):
             return _core.second((value == 0) * 1.0, values)  # the same container, of float64
         return value
-
-    def _holds(self, number: Any) -> bool:
-        return bool(max(self.low, -HUGE) <= number <= min(self.high, HUGE) and not (self.whole and number % 1))
 
     def _any_fault(self, values: FloatArray, workers: int) -> bool:
         if workers != 1 and values.ndim:

@@ -13,13 +13,13 @@ from umpbt._kernels.abi cimport Block, Kernel
 from umpbt._kernels.bessel_debye cimport debye_iv_ratio, debye_log_0f1, debye_log_iv
 from umpbt._kernels.bessel_series cimport beyond_series, series_iv_ratio, series_log_0f1, series_log_iv
 from umpbt._kernels.block cimport (
-    VECTORS, bind2, bind3, extent, get, put, run_either, run_where, shared, varying, written,
+    VECTORS, bind2, bind3, extent, get, put, run_sorted, run_where, shared, varying, written,
 )
 from umpbt._kernels.coefficients cimport HALF_LOG_2PI
 from umpbt._kernels.elementary cimport expm1_normal, hypot, is_positive, log, log1p, log1p_normal, log_ratio, logaddexp
 from umpbt._kernels.vector cimport (
-    any_lane, at_least, at_most, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine, select,
-    splat, sqrt, vec,
+    LANES, any_lane, at_least, at_most, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine,
+    select, splat, sqrt, vec,
 )
 
 
@@ -55,7 +55,7 @@ cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
         vast[i] = is_vast(z2[i])
         any_vast |= vast[i]
     bind2(&squared, block.count, block.arg[0], varying(z2), block.out[0])
-    run_either(debye_log_0f1, series_log_0f1, &squared, large)
+    run_sorted(debye_log_0f1, series_log_0f1, &squared, large, block.count * LANES // 8)
     if any_lane(any_vast):
         run_where(vast_log_0f1, block, vast)
 
@@ -139,7 +139,7 @@ cdef inline routine by_region(const Block* block, Kernel series, Kernel debye, K
         vast[i] = is_vast(fma(v, v, z[i] * z[i]))
         any_vast |= vast[i]
     checked.arg[1] = varying(z)
-    run_either(debye, series, &checked, large)
+    run_sorted(debye, series, &checked, large, block.count * LANES // 8)
     if any_lane(any_vast):
         run_where(leading, &checked, vast)
 

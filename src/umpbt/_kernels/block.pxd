@@ -4,9 +4,7 @@
 # element's inputs alone: not on its neighbours, nor on whether a column is shared.
 
 from umpbt._kernels.abi cimport BLOCK_SIZE, MAX_INPUTS, MAX_OUTPUTS, SHARED, VARYING, Block, Column, Kernel
-from umpbt._kernels.vector cimport (
-    LANES, any_lane, load, mask, nowhere, pack, routine, splat, store, tally, unpack, vec,
-)
+from umpbt._kernels.vector cimport LANES, any_lane, load, mask, pack, routine, splat, store, tally, unpack, vec
 
 cdef enum:
     VECTORS = BLOCK_SIZE // LANES
@@ -91,14 +89,16 @@ cdef inline void bind3(Block* block, Py_ssize_t count, Column a, Column b, Colum
 cdef inline routine run_where(Kernel kernel, const Block* block, const mask* where) noexcept nogil:
     """Run the kernel on the chosen elements, packed into full vectors; leave the other outputs."""
     cdef vec packed[MAX_INPUTS + MAX_OUTPUTS][VECTORS + 1]
-    cdef Py_ssize_t start[VECTORS]
+    cdef Py_ssize_t source[VECTORS]  # the vectors that hold a chosen element
+    cdef Py_ssize_t start[VECTORS]  # and where those go
     cdef Block part
     cdef double* buffer
-    cdef Py_ssize_t i, chosen = 0
+    cdef Py_ssize_t i, j, sources = 0, chosen = 0
     cdef int k
 
     for i in range(block.count):
-        start[i] = chosen
+        source[sources], start[sources] = i, chosen
+        sources += any_lane(where[i])
         chosen += tally(where[i])
     if chosen == 0:
         return
@@ -112,31 +112,41 @@ cdef inline routine run_where(Kernel kernel, const Block* block, const mask* whe
             add_input(&part, block.arg[k])
             continue
         buffer = <double*>packed[k]
-        for i in range(block.count):
-            pack(buffer + start[i], where[i], get(block, k, i))
+        for j in range(sources):
+            pack(buffer + start[j], where[source[j]], get(block, k, source[j]))
         store(buffer + chosen, splat(buffer[0]))
         add_input(&part, varying(packed[k]))
     for k in range(block.outputs):
         add_output(&part, packed[block.inputs + k])
     kernel(&part)
     for k in range(block.outputs):
-        for i in range(block.count):
-            put(block, k, i, unpack(part.out[k] + start[i], where[i], written(block, k, i)))
+        for j in range(sources):
+            i = source[j]
+            put(block, k, i, unpack(part.out[k] + start[j], where[i], written(block, k, i)))
 
 
 cdef inline void run_either(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
     """Sort the block's elements between two kernels."""
+    run_sorted(if_true, if_false, block, where, 0)
+
+
+cdef inline void run_sorted(
+    Kernel if_true, Kernel if_false, const Block* block, const mask* where, Py_ssize_t strays
+) noexcept nogil:
+    """The same, but a kernel that owns all except `strays` elements runs on the whole block, unpacked.
+
+    The other then overwrites the strays, so both must come to no harm outside their own regions.
+    """
     cdef mask elsewhere[VECTORS]
-    cdef mask some = nowhere(), others = nowhere()
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, chosen = 0, size = block.count * LANES
     for i in range(block.count):
         elsewhere[i] = ~where[i]
-        some |= where[i]
-        others |= elsewhere[i]
-    if not any_lane(others):
-        if_true(block)
-    elif not any_lane(some):
+        chosen += tally(where[i])
+    if chosen <= strays:
         if_false(block)
-    else:
+    elif chosen >= size - strays:
+        if_true(block)
+    if 0 < chosen < size - strays:
         run_where(if_true, block, where)
+    if strays < chosen < size:
         run_where(if_false, block, elsewhere)

@@ -9,11 +9,10 @@ project(
 py = import('python').find_installation(pure: false)
 cc = meson.get_compiler('c')
 
-add_project_arguments(
+cython_args = [
   '-I', meson.project_source_root() / 'src',
   '-X', 'cdivision=True,boundscheck=False,wraparound=False,initializedcheck=False,freethreading_compatible=True',
-  language: 'cython',
-)
+]
 add_project_arguments(
   '-DNPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION',
   '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION',

@@ -13,11 +13,17 @@ endif
 
 # `_core.KERNEL_MODULES` lists the same names.
 foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sampling']
+  # Translated once, and compiled under one name for each instruction set.
+  source = custom_target(
+    input: f'_kernels/@module@.pyx',
+    output: f'@module@.c',
+    depfile: f'@module@.c.dep',
+    command: [meson.get_compiler('cython').cmd_array(), '-3', '-M', cython_args, '@INPUT@', '-o', '@OUTPUT@'],
+  )
   foreach name, flags : instruction_sets
     py.extension_module(
-      f'@module@_@name@', f'_kernels/@module@.pyx',
-      cython_args: ['--module-name', f'umpbt._kernels.@module@_@name@'],
-      c_args: flags,
+      f'@module@_@name@', source,
+      c_args: flags + [f'-DPyInit_@module@=PyInit_@module@_@name@'],
       include_directories: '_kernels',
       dependencies: [numpy, libm],
       subdir: 'umpbt/_kernels',
@@ -27,7 +33,9 @@ foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sam
 endforeach
 
 foreach module : ['_core', '_evaluate']
-  py.extension_module(module, f'@module@.pyx', dependencies: [numpy, libm], subdir: 'umpbt', install: true)
+  py.extension_module(
+    module, f'@module@.pyx', cython_args: cython_args, dependencies: [numpy, libm], subdir: 'umpbt', install: true,
+  )
 endforeach
 
 py.install_sources('_kernels/__init__.py', subdir: 'umpbt/_kernels')

@@ -7,8 +7,8 @@ from libc.math cimport NAN
 from umpbt._kernels.abi cimport Block, Kernel
 from umpbt._kernels.block cimport VECTORS, add_input, add_output, begin, get, put, run_where, varying, written
 from umpbt._kernels.vector cimport (
-    any_lane, at_most, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine, select,
-    splat, sqrt, vec,
+    LANES, any_lane, at_most, copysign, equal, fabs, fma, greater, less, load, mask, maximum, minimum, nowhere,
+    routine, select, splat, sqrt, store, vec,
 )
 
 cdef enum:
@@ -19,6 +19,7 @@ cdef struct Search:
     # The root lies between `best` and `far`; `last` was the best before.
     vec best, f_best, far, f_far, last, f_last
     vec step, older_step
+    mask unsolved
 
 
 cdef inline vec widen_down(vec bound) noexcept nogil:
@@ -77,6 +78,28 @@ cdef inline vec propose(Search* search, vec half, vec tolerance) noexcept nogil:
     return search.best + copysign(maximum(fabs(search.step), tolerance), half)
 
 
+cdef inline void open_search(Search* search, vec x, vec f, vec f_other_end, double noise) noexcept nogil:
+    """Start from one end of a bracket, knowing the residual at both."""
+    search.best = search.far = x
+    search.f_best = search.f_far = f
+    search.step = search.older_step = splat(0)
+    search.unsolved = equal(f, f) & (
+        differ_in_sign(f_other_end, f) | at_most(minimum(fabs(f_other_end), fabs(f)), noise)
+    )
+
+
+cdef inline vec advance(Search* search, vec x, vec f, double noise, double* roots) noexcept nogil:
+    """Take in the residual f at x, store each root as it is found, and give the next x."""
+    record(search, x, f)
+    cdef vec half = 0.5 * search.far - 0.5 * search.best
+    cdef vec tolerance = fma(fabs(search.best), DBL_EPSILON, DBL_MIN)
+    cdef mask alive = search.unsolved & equal(f, f)
+    cdef mask solved = alive & (at_most(fabs(half), tolerance) | at_most(fabs(search.f_best), noise))
+    store(roots, select(solved, search.best, load(roots)))
+    search.unsolved = alive & ~solved
+    return select(search.unsolved, propose(search, half, tolerance), x)
+
+
 cdef inline routine find_root(Kernel residual, const Block* block) noexcept nogil:
     """(lower, upper, parameters...) -> the x between the two where residual(x, parameters...) is 0.
 
@@ -87,47 +110,32 @@ cdef inline routine find_root(Kernel residual, const Block* block) noexcept nogi
     cdef vec x[VECTORS]
     cdef vec f[VECTORS]
     cdef mask unsolved[VECTORS]
-    cdef mask solved, any_unsolved
+    cdef mask any_unsolved
     cdef Block trial
-    cdef vec half, tolerance
     cdef double noise = 8 * DBL_EPSILON
     cdef Py_ssize_t i
 
     begin(&trial, block.count)
-    add_input(&trial, varying(x))
+    add_input(&trial, block.arg[0])
     for i in range(2, block.inputs):
         add_input(&trial, block.arg[i])
-    add_output(&trial, f)
-
-    for i in range(block.count):
-        x[i] = get(block, 0, i)
+    add_output(&trial, block.out[0])
     residual(&trial)
     for i in range(block.count):
-        search[i].best = search[i].far = x[i]
-        search[i].f_best = search[i].f_far = f[i]
-        search[i].step = search[i].older_step = splat(0)
         x[i] = get(block, 1, i)
-        put(block, 0, i, splat(NAN))
+    trial.arg[0], trial.out[0] = varying(x), <double*>f
     residual(&trial)
     for i in range(block.count):
-        unsolved[i] = equal(search[i].f_best, search[i].f_best) & (
-            differ_in_sign(f[i], search[i].f_best) | at_most(minimum(fabs(f[i]), fabs(search[i].f_best)), noise)
-        )
+        open_search(&search[i], get(block, 0, i), written(block, 0, i), f[i], noise)
+        put(block, 0, i, splat(NAN))
 
     for _ in range(MAX_ITERATIONS):
         any_unsolved = nowhere()
         for i in range(block.count):
-            if not any_lane(unsolved[i]):
-                continue
-            unsolved[i] &= equal(f[i], f[i])
-            record(&search[i], x[i], f[i])
-            half = 0.5 * search[i].far - 0.5 * search[i].best
-            tolerance = fma(fabs(search[i].best), DBL_EPSILON, DBL_MIN)
-            solved = unsolved[i] & (at_most(fabs(half), tolerance) | at_most(fabs(search[i].f_best), noise))
-            put(block, 0, i, select(solved, search[i].best, written(block, 0, i)))
-            unsolved[i] &= ~solved
+            if any_lane(search[i].unsolved):
+                x[i] = advance(&search[i], x[i], f[i], noise, block.out[0] + i * LANES)
+            unsolved[i] = search[i].unsolved
             any_unsolved |= unsolved[i]
-            x[i] = propose(&search[i], half, tolerance)
         if not any_lane(any_unsolved):
             return
         run_where(residual, &trial, unsolved)

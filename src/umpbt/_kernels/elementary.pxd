@@ -6,8 +6,8 @@ from libc.math cimport INFINITY, M_LN2, M_LOG2E, M_SQRT2, NAN
 from umpbt._kernels.coefficients cimport ATANH, ATANH_TERMS, EXPM1, EXPM1_TERMS
 from umpbt._kernels.polynomial cimport long_polynomial, polynomial
 from umpbt._kernels.vector cimport (
-    any_lane, at_least, at_most, equal, exponent, fabs, fma, greater, ldexp, less, mask, maximum, minimum, select,
-    splat, sqrt, vec,
+    any_lane, at_least, at_most, equal, exponent, fabs, fma, greater, ldexp, less, mask, maximum, minimum, rare_vec,
+    select, splat, sqrt, vec,
 )
 
 
@@ -54,39 +54,45 @@ cdef inline vec log1p_normal(vec x) noexcept nogil:
     return fma(k, M_LN2, f - log_shortfall(f))
 
 
-cdef inline vec log(vec x) noexcept nogil:
-    cdef mask small = less(x, 1e-307), large = greater(x, 1e307)
-    if not any_lane(small | large):
-        return log_normal(x)
-    cdef vec shift = select(small, 128, select(large, -128, 0))
+cdef inline rare_vec extreme_log(vec x) noexcept nogil:
+    cdef vec shift = select(less(x, 1e-307), 128, select(greater(x, 1e307), -128, 0))
     cdef vec value = log_normal(ldexp(x, shift)) - shift * M_LN2
     value = select(equal(x, INFINITY), INFINITY, value)
     return select(at_most(x, 0), select(equal(x, 0), -INFINITY, NAN), value)
 
 
+cdef inline vec log(vec x) noexcept nogil:
+    if any_lane(less(x, 1e-307) | greater(x, 1e307)):
+        return extreme_log(x)
+    return log_normal(x)
+
+
 cdef inline vec log1p(vec x) noexcept nogil:
     cdef mask extreme = less(x, -0.9999999) | greater(x, 1e307)
-    if not any_lane(extreme):
-        return log1p_normal(x)
-    return select(extreme, log(x + 1.0), log1p_normal(x))
+    cdef vec value = log1p_normal(x)
+    if any_lane(extreme):
+        return select(extreme, extreme_log(x + 1.0), value)
+    return value
 
 
 cdef inline vec log_ratio(vec a, vec b) noexcept nogil:
     """log(a / b), also where the quotient leaves float64's range."""
     cdef vec ratio = a / b
     cdef mask extreme = less(ratio, 1e-307) | greater(ratio, 1e307)
-    if not any_lane(extreme):
-        return log_normal(ratio)
-    return select(extreme, log(a) - log(b), log_normal(ratio))
+    cdef vec value = log_normal(ratio)
+    if any_lane(extreme):
+        return select(extreme, extreme_log(a) - extreme_log(b), value)
+    return value
 
 
 cdef inline vec poisson_divergence(vec k, vec mean) noexcept nogil:
     """k log(k / mean) - k + mean, without cancellation near k = mean; for k > 0."""
     cdef vec f = (mean - k) / k
     cdef mask near = at_least(f, -0.29) & at_most(f, 0.41)
-    if not any_lane(~near):
-        return k * log_shortfall(f)
-    return select(near, k * log_shortfall(f), fma(k, log_ratio(k, mean), mean - k))
+    cdef vec value = k * log_shortfall(f)
+    if any_lane(~near):
+        return select(near, value, fma(k, log_ratio(k, mean), mean - k))
+    return value
 
 
 cdef inline vec reduced_expm1(vec x, vec k) noexcept nogil:
@@ -131,7 +137,7 @@ cdef inline vec log_complement(vec p, vec complement) noexcept nogil:
     cdef vec f = select(equal(k, 0), -p, ldexp(complement, -k) - 1.0)
     cdef vec value = fma(k, M_LN2, f - log_shortfall(f))
     if any_lane(less(complement, 1e-307)):
-        return select(less(complement, 1e-307), log(complement), value)
+        return select(less(complement, 1e-307), extreme_log(complement), value)
     return value
 
 

@@ -64,16 +64,13 @@ cdef inline vec log_stirling_factor(vec x) noexcept nogil:
 cdef inline vec poisson_normaliser(vec k) noexcept nogil:
     """What `log_poisson` takes from `poisson_exponent`. For large k both leave out k log k - k, which would cancel."""
     cdef mask small = less(k, STIRLING_FROM)
-    if not any_lane(small):
-        return log_stirling_factor(k)
-    return select(small, log_factorial(k), log_stirling_factor(k)) if any_lane(~small) else log_factorial(k)
+    cdef vec value = log_factorial(k) if any_lane(small) else k
+    return select(small, value, log_stirling_factor(k)) if any_lane(~small) else value
 
 
 cdef inline vec poisson_exponent(vec k, vec mean) noexcept nogil:
     cdef mask small = less(k, STIRLING_FROM)
-    if not any_lane(small):
-        return -poisson_divergence(k, mean)
-    cdef vec value = select(equal(k, 0), 0, k * log(mean)) - mean
+    cdef vec value = select(equal(k, 0), 0, k * log(mean)) - mean if any_lane(small) else k
     return select(small, value, -poisson_divergence(k, mean)) if any_lane(~small) else value
 
 

@@ -29,6 +29,9 @@ typedef uint64_t vec_bits __attribute__((vector_size(8 * LANES)));
 /* Return type of a loop: compiled once, with the formulas that it calls inlined. */
 #define routine __attribute__((noinline, flatten, unused)) void
 
+/* Return type of a formula for extreme arguments, kept out of the loops that seldom need it. */
+#define rare_vec __attribute__((noinline, cold, unused)) vec
+
 #define v_splat(x) ((x) - (vec){0})
 #define v_load(p) ((vec)(*(const unaligned_vec *)(p)))
 #define v_store(p, x) (*(unaligned_vec *)(p) = v_splat(x))

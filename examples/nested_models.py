@@ -1,5 +1,6 @@
-"""Nested regression models: do a test score and a teaching method predict a better grade, beyond GPA?
+"""Nested regression models, compared in three ways.
 
+Do a test score and a teaching method predict a better grade, beyond GPA?
 The data are Spector and Mazzeo's (1980), which come with statsmodels.
 """
 

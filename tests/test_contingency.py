@@ -1,6 +1,7 @@
 """The χ² test of two-way tables, and its kernel."""
 
 import pickle
+import tracemalloc
 from fractions import Fraction
 
 import hostile
@@ -264,3 +265,21 @@ def test_the_result_is_its_own():
         assert isinstance(copy, umpbt.TableResult)
         assert_allclose(copy.expected[1], stats.contingency.expected_freq(CANCER))
         assert not any(values.flags.writeable for values in (copy.expected, copy.statistic, copy.df, copy.min_expected))
+
+
+@pytest.mark.parametrize("scale", [1, 50_001, 10**9 + 1])
+def test_a_stacks_expected_counts_keep_every_digit(scale):
+    result, alone = contingency_test([CANCER, CANCER * scale]), contingency_test(CANCER * scale)
+    assert result.expected.dtype == result.min_expected.dtype == np.float64
+    assert_array_equal(result.expected[1], alone.expected)
+    assert result.min_expected[1] == alone.min_expected
+
+
+def test_memory_stays_within_twice_the_answers(rng):
+    tables = rng.integers(5, 100, (10**5, 4, 3))
+    tracemalloc.start()
+    result = contingency_test(tables)
+    returned = sum(getattr(result, name).nbytes for name in ("statistic", "df", "log_bf", "log_pvalue"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * returned

@@ -66,7 +66,7 @@ def test_text_keeps_its_digits(text):
 @example("18446744073709551617")
 @example("1e23")
 def test_text_rounds_as_python_does(text):
-    if float(text) < np.inf:
+    if float(text) < 1e300:
         assert from_pvalue(text, scale="-log10").log_pvalue == from_pvalue(float(text), scale="-log10").log_pvalue
 
 
@@ -118,8 +118,8 @@ def test_zero_has_underflowed(pvalue, scale):
         ([0.5, 7.3], {}, ValueError, r"at most 1, but pvalue\[1\] is 7.3"),
         ("-0.1", {}, ValueError, "above 0"),
         ("-1e-999", {}, ValueError, "pvalue"),
-        (0.05, {"scale": "log"}, ValueError, "at most 0"),
-        (-3, {"scale": "-log10"}, ValueError, "at least 0"),
+        (0.05, {"scale": "log"}, ValueError, "to 0 on the log"),
+        (-3, {"scale": "-log10"}, ValueError, "from 0 to"),
         *(([0.5, text], {}, ValueError, r"pvalue\[1\] is '") for text in ("<0.001", "1e", "0.1\0", "0,05", "\ud800")),
         (0.5, {"scale": "log10"}, ValueError, "scale must be"),
         (0.5, {"chi2_df": [1, 0]}, ValueError, r"chi2_df\[1\] is 0"),
@@ -162,7 +162,7 @@ def test_layouts_and_workers(rng):
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("options", [{}, {"chi2_df": 3}, {"one_sided": True}])
 def test_hostile_numbers(scale, options):
-    low, high = {"linear": (5e-324, 1), "log": (-hostile.HUGE, 0), "-log10": (0, hostile.HUGE)}[scale]
+    low, high = {"linear": (5e-324, 1), "log": (-1e300, 0), "-log10": (0, 1e300)}[scale]
     for value in hostile.VALUES:
         if value < low or value > high:
             with pytest.raises(ValueError, match="pvalue"):

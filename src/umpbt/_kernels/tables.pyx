@@ -14,7 +14,7 @@ from umpbt._kernels.quadratic_form cimport ASYMMETRIC, INDEFINITE, MAX_ORDER, fa
 from umpbt._kernels.stacks cimport Stack, any_invalid, as_stack, prefetch, read_tile
 from umpbt._kernels.table_statistics cimport LIKELIHOOD_RATIO, NEYMAN, PEARSON, Summary, contingency, goodness_of_fit
 from umpbt._kernels.vector cimport (
-    LANES, any_lane, fabs, lane, less, maximum, minimum, routine, select, splat, store, vec,
+    LANES, any_lane, fabs, greater, lane, less, mask, maximum, minimum, nowhere, routine, select, splat, vec,
 )
 from umpbt._kernels.wide_tables cimport wide_contingency, wide_goodness_of_fit
 from umpbt._loop cimport raised_flags, restore_flags
@@ -23,6 +23,7 @@ cnp.import_array()
 
 cdef enum:
     TILE_CELLS = 256  # a larger table is read along its longer side
+    EXACT_IN_FLOAT32 = 16777216
 
 KINDS = {"pearson": PEARSON, "likelihood-ratio": LIKELIHOOD_RATIO, "neyman": NEYMAN}
 MATRIX_FAULTS = {"symmetric": ASYMMETRIC, "positive definite": INDEFINITE}
@@ -38,21 +39,24 @@ cdef struct Task:
     Py_ssize_t lines  # totals kept for each table
     double* statistic
     double* df
-    double* totals
+    void* totals
+    bint narrow  # the totals are float32
     cnp.npy_bool* sparse
 
 
 cdef struct Findings:
     bint invalid
     bint sparse
+    bint rounded
     vec least_df
     vec most_df
 
 
-cdef inline void write(double* target, vec values, Py_ssize_t count) noexcept nogil:
+cdef inline void write(cython.floating* target, vec values, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t k
-    if count == LANES:
-        store(target, values)
+    if count == LANES:  # a constant, so that this loop is one store
+        for k in range(LANES):
+            target[k] = lane(values, k)
     else:
         for k in range(count):
             target[k] = lane(values, k)
@@ -76,6 +80,7 @@ cdef routine run_tiles(const Task* task, Py_ssize_t start, Py_ssize_t stop, Find
     cdef vec weights[TILE_CELLS]
     cdef vec totals[TILE_CELLS + 1]
     cdef Py_ssize_t count, k, first = start, rows = task.counts.rows, columns = task.counts.columns
+    cdef mask rounded = nowhere()
     cdef Summary summary
     while first < stop:
         count = min(<Py_ssize_t>LANES, stop - first)
@@ -90,8 +95,13 @@ cdef routine run_tiles(const Task* task, Py_ssize_t start, Py_ssize_t stop, Find
             summary = goodness_of_fit(<double*>cells, <double*>weights, columns, task.kind, <double*>totals)
         record(task, first, count, summary, found)
         for k in range(task.lines):
-            write(task.totals + k * task.tables + first, totals[k], count)
+            if task.narrow:
+                write(<float*>task.totals + k * task.tables + first, totals[k], count)
+                rounded |= greater(totals[k], EXACT_IN_FLOAT32)
+            else:
+                write(<double*>task.totals + k * task.tables + first, totals[k], count)
         first += count
+    found.rounded = any_lane(rounded)
 
 
 cdef routine run_wide(
@@ -118,7 +128,7 @@ cdef routine run_wide(
             summary = wide_goodness_of_fit(&counts, &task.weights, table, task.kind, row_totals, &found.invalid)
         record(task, table, 1, summary, found)
         for k in range(task.lines):
-            task.totals[k * task.tables + table] = row_totals[k] if k < rows else column_totals[k - rows]
+            (<double*>task.totals)[k * task.tables + table] = row_totals[k] if k < rows else column_totals[k - rows]
 
 
 @cython.final
@@ -128,38 +138,42 @@ cdef class Tally:
 
     With float64 `weights` of the same shape, each table is one row to test for goodness of fit. `totals` has a
     column per table: its row totals, then for independence its column totals. The other arrays are a `Summary`'s.
+    With `narrow`, small tables' totals are float32, which is exact unless `any_rounded`.
     """
 
     cdef Task task
     cdef tuple inputs
     cdef readonly cnp.ndarray statistic, df, sparse, totals
-    cdef readonly bint any_invalid, any_sparse
+    cdef readonly bint any_invalid, any_sparse, any_rounded
+    cdef bint tiled
     cdef readonly double least_df, most_df
 
-    def __init__(self, cnp.ndarray counts, cnp.ndarray weights, int kind, bint correction):
+    def __init__(self, cnp.ndarray counts, cnp.ndarray weights, int kind, bint correction, bint narrow=False):
         cdef Stack stack = as_stack(counts)
         cdef cnp.npy_intp[2] shape = [stack.rows + stack.columns if weights is None else 1, counts.shape[0]]
         self.inputs = counts, weights
+        self.tiled = 0 < stack.rows * stack.columns <= TILE_CELLS
+        self.task.narrow = narrow and self.tiled
         self.statistic = cnp.PyArray_EMPTY(1, &shape[1], cnp.NPY_DOUBLE, False)
         self.df = cnp.PyArray_EMPTY(1, &shape[1], cnp.NPY_DOUBLE, False)
         self.sparse = cnp.PyArray_ZEROS(1, &shape[1], cnp.NPY_BOOL, False)
-        self.totals = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, False)
+        self.totals = cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT if self.task.narrow else cnp.NPY_DOUBLE, False)
         self.least_df, self.most_df = INFINITY, 0
         self.task.counts, self.task.kind, self.task.correction = stack, kind, correction
         self.task.lines, self.task.tables = shape[0], shape[1]
         self.task.statistic, self.task.df = <double*>self.statistic.data, <double*>self.df.data
-        self.task.totals, self.task.sparse = <double*>self.totals.data, <cnp.npy_bool*>self.sparse.data
+        self.task.totals, self.task.sparse = self.totals.data, <cnp.npy_bool*>self.sparse.data
         if weights is not None:
             self.task.weights = as_stack(weights)
 
     def run(self, slice part):
         """Test these tables, without the GIL."""
         cdef Py_ssize_t start = part.start, stop = part.stop
-        cdef Findings found = Findings(False, False, splat(INFINITY), splat(0))
+        cdef Findings found = Findings(False, False, False, splat(INFINITY), splat(0))
         cdef cnp.npy_intp room = self.task.lines + 2 * LANES + 1
         cdef cnp.ndarray scratch
         cdef int k, flags = raised_flags()
-        if 0 < self.task.counts.rows * self.task.counts.columns <= TILE_CELLS:
+        if self.tiled:
             with nogil:
                 run_tiles(&self.task, start, stop, &found)
         else:
@@ -170,6 +184,7 @@ cdef class Tally:
         with cython.critical_section(self):
             self.any_invalid |= found.invalid
             self.any_sparse |= found.sparse
+            self.any_rounded |= found.rounded
             for k in range(LANES):
                 self.least_df = min(self.least_df, lane(found.least_df, k))
                 self.most_df = max(self.most_df, lane(found.most_df, k))

@@ -45,11 +45,16 @@ def tally_counts(
     else:
         shape = (math.prod(counts.shape[:-1]), 1, counts.shape[-1])
         weights = weights.reshape(shape)
-    tally = KERNEL.Tally(counts.reshape(shape), weights, kind, correction)
-    if check_workers(workers) == 1:
-        tally.run(slice(0, shape[0]))
-    else:
-        map_slices(tally.run, shape[0], counts.size // 4, check_workers(workers))
+    tables, threads = counts.reshape(shape), check_workers(workers)
+    # A stack's margins are most of what its result holds, so they are kept in float32 if that is exact.
+    for narrow in (weights is None and counts.ndim > 2, False):
+        tally = KERNEL.Tally(tables, weights, kind, correction, narrow)
+        if threads == 1:
+            tally.run(slice(0, shape[0]))
+        else:
+            map_slices(tally.run, shape[0], counts.size // 4, threads)
+        if not tally.any_rounded:
+            break
     if tally.any_invalid:
         check_counts(counts, name)
     return tally

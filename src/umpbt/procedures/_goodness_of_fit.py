@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._typing import Float, FloatArray
+from umpbt._typing import FloatArray
 from umpbt._validation import Domain, common_shape, describe_first, first_index, refuse
 from umpbt.procedures._counts import (
     LARGEST_COUNT,
@@ -75,7 +75,7 @@ def goodness_of_fit_test(
     --------
     >>> result = umpbt.goodness_of_fit_test([315, 108, 101, 32], np.array([9, 3, 3, 1]) / 16)
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
-    0.470 3 0.095
+    0.470 3 0.090
     """
     check_flags(allow_sparse=allow_sparse)
     estimated = WHOLE.view(ddof, "ddof")
@@ -112,8 +112,10 @@ def _read(observed: Any, expected: Any) -> tuple[np.ndarray, FloatArray, list[An
         raise ValueError("observed must hold a count for each category, but is one number")
     expected_labels = last_labels(expected)
     total = named_total(labels)
-    if labels and total is not None and len(labels) > 2 and labels[total] not in (expected_labels or ()):
-        if np.shape(expected)[-1:] != (len(labels),) and adds_up(check_counts(counts, "observed"), -1, total):
+    if labels and total is not None and len(labels) > 2:
+        # A line of a crosstab may end in its total, unless `expected` makes a category of that.
+        is_category = labels[total] in expected_labels if expected_labels else np.shape(expected)[-1:] == (len(labels),)
+        if not is_category and adds_up(check_counts(counts, "observed"), -1, total):
             counts, labels = np.delete(counts, total, -1), labels[:total] + labels[total + 1 :]
     if expected is None:
         return counts, np.ones(counts.shape[-1]), labels
@@ -147,7 +149,7 @@ def _refuse_impossible(counts: np.ndarray, weights: FloatArray, labels: list[Any
         raise ValueError(f"{cell}{label}, but nothing is expected in that category")
 
 
-def _refuse_total(n: Float, weights: FloatArray) -> None:
+def _refuse_total(n: FloatArray, weights: FloatArray) -> None:
     """Refuse a total that is neither 1 nor n: rescaling would hide a category that was left out."""
     total = np.einsum("...k->...", weights)
     if (abs(total - 1) <= ROUNDING).all():

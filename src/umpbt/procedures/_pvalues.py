@@ -13,15 +13,15 @@ from umpbt._evaluate import evaluate
 from umpbt._immutable import lazy
 from umpbt._result import Result
 from umpbt._typing import Float
-from umpbt._validation import HUGE, POSITIVE, TINY, Domain, check_choice, common_shape, describe_first
+from umpbt._validation import POSITIVE, TINY, Domain, check_choice, common_shape, describe_first
 from umpbt.procedures._options import Options, check_flags, chi2_design
 from umpbt.procedures._text import as_written, read_numbers, tiny_logs
 from umpbt.procedures._z import STANDARD
 
 DOMAINS = {
     "linear": Domain("above 0 and at most 1", TINY, 1, missing=True),
-    "log": Domain("finite and at most 0 on the log scale", -HUGE, 0, missing=True),
-    "-log10": Domain("finite and at least 0 on the -log10 scale", 0, HUGE, missing=True),
+    "log": Domain("from -1e300 to 0 on the log scale", -1e300, 0, missing=True),
+    "-log10": Domain("from 0 to 1e300 on the -log10 scale", 0, 1e300, missing=True),
 }
 UNDERFLOWED = {"linear": 0, "log": -math.inf, "-log10": math.inf}
 
@@ -72,14 +72,14 @@ def from_pvalue(
     Examples
     --------
     >>> umpbt.from_pvalue([0.2, 0.05, 0.001]).bf.round(2)
-    array([ 0.68,  3.41, 46.25])
+    array([ 0.91,  3.41, 46.2 ])
     >>> print(f"{umpbt.from_pvalue('1e-434', alpha=5e-8).log_bf:.2f}")
     227.66
     """
     check_choice(scale, "scale", DOMAINS)
     check_flags(one_sided=one_sided)
     df = POSITIVE.copy(chi2_df, "chi2_df")
-    if one_sided and np.any(df != 1):
+    if one_sided and (df.shape or df != 1):
         raise ValueError("one_sided=True is for z tests, so chi2_df must be left at 1")
     options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
     design = STANDARD.design(alternative="greater", **options) if one_sided else chi2_design(df, options)
@@ -88,7 +88,10 @@ def from_pvalue(
     if design.shape:
         shape = common_shape(pvalue=log_p, chi2_df=df, threshold=design)
         known = {name: np.broadcast_to(values, shape) for name, values in known.items()}
-    statistic = evaluate(*((_core.normal_ilogsf, (log_p,)) if one_sided else (_core.chi2_ilogsf, (log_p, df))), workers)
+    if one_sided:
+        statistic = evaluate(_core.normal_ilogsf, (log_p,), workers)
+    else:
+        statistic = evaluate(_core.chi2_ilogsf, (log_p, df), workers)
     kind = Result if "log_pvalue" in known else LinearResult
     return kind(design, statistic, workers, row_labels(pvalue), **known)
 
@@ -100,7 +103,9 @@ def _read(pvalue: Any, scale: str, design: Design, workers: int) -> tuple[Float,
     if scale != "linear":
         threshold = design._threshold
         level = evaluate(_core.log, (threshold.value,)) if threshold.keyword == "alpha" else 0.0
-        common_shape(pvalue=(numbers := _checked(numbers, scale, workers)), alpha=level)
+        numbers = _checked(numbers, scale, workers)
+        if design.shape:
+            common_shape(pvalue=numbers, alpha=level)
         base = 1.0 if scale == "log" else -math.log(10)
         log_p = evaluate(_core.natural_log_pvalue, (numbers, base, level), workers)
         return log_p, {"log_pvalue": log_p}

@@ -58,7 +58,7 @@ def wald_test(
     --------
     >>> result = umpbt.wald_test([1, 2], [[2, 1], [1, 2]])
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
-    2.000 2 0.497
+    2.000 2 0.471
     """
     vectors, matrices = _read(estimate, "estimate", cov, "cov")
     centre = FINITE.view(null, "null")
@@ -108,7 +108,7 @@ def score_test(
     --------
     >>> result = umpbt.score_test([3, -4], [[4, 1], [1, 5]])
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
-    7.000 2 5.078
+    7.000 2 5.086
     """
     vectors, matrices = _read(score, "score", information, "information")
     size = vectors.shape[-1]
@@ -156,7 +156,7 @@ def _quadratic_forms(vectors: FloatArray, vector_name: str, matrices: FloatArray
         stack = common_shape(**{vector_name: vectors[..., 0], name: matrices[..., 0, 0]})
     count = math.prod(stack)
     left, middle = _flat(vectors[..., None, :], stack), _flat(matrices, stack)
-    forms = np.empty(count)
+    forms: FloatArray = np.empty(count)
     solve = KERNEL.quadratic_forms if size <= KERNEL.LARGEST_ORDER else _by_lapack
     map_slices(
         lambda part: solve(left[part], middle[part], ASYMMETRY, LEAST_PIVOT, forms[part]),

@@ -82,7 +82,7 @@ def _family(result: object) -> Family | None:
 
 
 def _own_df(result: object, family: Family | None) -> Any:
-    """statsmodels keeps a χ² contrast's df in `df_denom`, and a table of F tests' `df_denom` in that table."""
+    """In statsmodels, a χ² contrast's df is its `df_denom`, and a table of F tests has that as a column."""
     one = _first(result, ("df_num", "df", *CHI2_DF_NAMES))
     denominator = _first(result, ("df_denom",))
     if denominator is None:

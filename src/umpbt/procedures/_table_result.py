@@ -26,14 +26,14 @@ class TableResult(Result):
 
     # Expected counts are kept as their factors, which take less room and are not the caller's to change.
     _df: Float
-    _row_totals: FloatArray  # (..., rows), or (...) for goodness of fit
-    _weights: FloatArray  # (..., columns): the column totals, or the null's probabilities or counts
+    _row_totals: np.ndarray  # (..., rows), or (...) for goodness of fit
+    _weights: np.ndarray  # (..., columns): the column totals, or the null's probabilities or counts
     _one_way: bool
 
     @property
     def df(self) -> Float:
         """Each table's degrees of freedom without its empty lines; NaN if it has none, or a count is missing."""
-        return np.broadcast_to(self._df, self.statistic.shape)[()]
+        return self._df if self._df.shape == self.statistic.shape else np.broadcast_to(self._df, self.statistic.shape)
 
     @lazy
     def expected(self) -> FloatArray:
@@ -51,9 +51,9 @@ class TableResult(Result):
 
     def _scaled(self, rows: Float, weights: Float, axes: int) -> FloatArray:
         """Rows times weights over the weights' total; a power of two keeps the product in range."""
-        mantissa, power = np.frexp(np.sum(self._weights, axis=-1)[(..., *[None] * axes)])
+        mantissa, power = np.frexp(np.sum(self._weights, axis=-1, dtype=float)[(..., *[None] * axes)])
         with np.errstate(all="ignore"):
-            return np.multiply(rows, np.ldexp(weights, -power), order="C") / np.maximum(mantissa, 0.5)  # type: ignore[no-any-return]
+            return np.multiply(rows, np.ldexp(weights.astype(float), -power), order="C") / np.maximum(mantissa, 0.5)  # type: ignore[no-any-return]
 
     def _columns(self) -> dict[str, ArrayLike]:
         return {**super()._columns(), "df": self.df, "min_expected": self.min_expected}

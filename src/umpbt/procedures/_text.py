@@ -12,21 +12,23 @@ from umpbt._arrays import as_floats
 from umpbt._typing import FloatArray
 
 KERNEL = _core.kernels("tables")
+RICH_TYPES = "OSTUg"
 MISSING = frozenset(["", ".", "na", "n/a", "#na", "#n/a", "<na>", "none", "null"])
 DECIMAL = re.compile(r"\+?(\d*)\.?(\d*)(?:e([-+]?\d+))?")
 
 
 def as_written(value: object) -> np.ndarray | None:
     """The values as an array if they may say more than float64 does: text, Decimals or long doubles. Else None."""
-    if isinstance(value, float) or value is None:
+    kind = getattr(value, "dtype", None)
+    if isinstance(value, (float, int)) or value is None or (isinstance(kind, np.dtype) and kind.char not in RICH_TYPES):
         return None
     try:
         array = np.asarray(value, object if isinstance(value, (list, tuple)) else None)
     except ValueError:
         return None
-    if array.dtype.kind not in "OSTU" and array.dtype.char != "g":
+    if array.dtype.char not in RICH_TYPES:
         return None
-    return np.where(np.ma.getmaskarray(value), None, array) if isinstance(value, np.ma.MaskedArray) else array
+    return np.where(np.ma.getmaskarray(value), np.array(None), array) if isinstance(value, np.ma.MaskedArray) else array
 
 
 def read_numbers(written: np.ndarray, name: str) -> FloatArray:

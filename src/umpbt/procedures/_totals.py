@@ -18,7 +18,9 @@ TELLING_COUNT = 100
 
 def named_total(labels: list[Any] | None) -> int | None:
     """The place of the last line that is labelled as a total, at any level of its label."""
-    for place, label in reversed(list(enumerate(labels or ()))):
+    lines: list[Any] = labels or []
+    for place in reversed(range(len(lines))):
+        label = lines[place]
         for part in label if isinstance(label, tuple) else (label,):
             if isinstance(part, str) and part.strip().casefold() in NAMES:
                 return place

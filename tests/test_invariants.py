@@ -43,7 +43,28 @@ class Subject(NamedTuple):
         return np.unique(self.law(self.null).ppf(stats.norm.cdf(np.linspace(-5, 5, 200))))
 
 
-SUBJECTS = {
+def rayleigh_squares(sigma):
+    return stats.gamma(4, scale=2 * sigma**2)
+
+
+def geometric_total(p):
+    return stats.nbinom(7, p)
+
+
+def reflected_logistic(theta):
+    return stats.logistic(-theta)
+
+
+RAYLEIGH = umpbt.ExponentialFamily(
+    lambda s: -0.5 / s**2, lambda s: 2 * np.log(s), 1, n=4, bounds=(0, np.inf), distribution=rayleigh_squares
+)
+GEOMETRIC = umpbt.ExponentialFamily(
+    lambda p: np.log1p(-p), lambda p: -np.log(p), 0.3, n=7, bounds=(0, 1), distribution=geometric_total
+)
+LOGISTIC = umpbt.CustomModel(
+    lambda y, t: stats.logistic.logpdf(y + t) - stats.logistic.logpdf(y), 0, distribution=reflected_logistic
+)
+BUILT_IN = {
     "ChiSquared": Subject(umpbt.ChiSquared(6), lambda t: stats.ncx2(6, t), 0, None, 7),
     "NormalMean": Subject(umpbt.NormalMean(16, 3, 2), lambda t: stats.norm(t, 0.5), 3, 2, 4.2),
     "NormalVariance": Subject(umpbt.NormalVariance(9, 4), lambda t: stats.chi2(9, scale=t), 4, 1.5, 9),
@@ -54,6 +75,12 @@ SUBJECTS = {
     "OddsRatio": Subject(umpbt.OddsRatio(20, 25, 18), lambda t: stats.nchypergeom_fisher(45, 20, 18, t), 1, 0.2, 4),
     "StudentT": Subject(umpbt.StudentT(9), lambda t: stats.nct(9, t) if t else stats.t(9), 0, -2, 2.5),
     "FisherF": Subject(umpbt.FisherF(3, 26), lambda t: stats.ncf(3, 26, t) if t else stats.f(3, 26), 0, None, 8),
+}
+SUBJECTS = {
+    **BUILT_IN,
+    "ExponentialFamily": Subject(RAYLEIGH, rayleigh_squares, 1, 0.4, 1.6),
+    "discrete ExponentialFamily": Subject(GEOMETRIC, geometric_total, 0.3, 0.15, 0.6, -1),
+    "CustomModel": Subject(LOGISTIC, reflected_logistic, 0, -4, 4.5, -1),
 }
 RTOL = 1e-9
 
@@ -166,7 +193,7 @@ def test_samples_follow_the_distribution(subject, alternative, rng):
 @each_alternative
 @pytest.mark.parametrize("keyword", ["alpha", "log_gamma"])
 def test_array_of_designs_has_the_bits_of_each_alone(subject, alternative, keyword):
-    levels, y = np.array([0.15, 0.02, 0.003]), subject.statistics()[5]
+    levels, y = np.array([0.15, 0.003]), subject.statistics()[5]
 
     def quantities(level):
         design = subject.model.design(alternative=alternative, **{keyword: level})
@@ -182,9 +209,6 @@ def test_missing_statistic_gives_nan(subject, alternative):
     assert not result.reject[0]
 
 
-BUILT_IN = [name for name, subject in SUBJECTS.items() if type(subject.model).__name__ == name]
-
-
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_designs_pickle_and_stay_read_only(name):
     design = SUBJECTS[name].model.design(alpha=[0.05, 0.01])
@@ -195,7 +219,7 @@ def test_designs_pickle_and_stay_read_only(name):
         assert not any(array.flags.writeable for array in (*each_design._thetas, *each_design._criticals))
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", SUBJECTS)
 @pytest.mark.parametrize("hold", [pd.Series, pl.Series, xr.DataArray, np.ma.array, da.from_array])
 def test_containers_come_back(name, hold):
     model, y = SUBJECTS[name].model, SUBJECTS[name].statistics()

@@ -1,6 +1,7 @@
 """A model knows the Bayes factor g(y, θ) and its boundary r(θ)."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
@@ -11,7 +12,7 @@ from umpbt._arrays import row_labels
 from umpbt._design import Design
 from umpbt._discrete import align, default_threshold
 from umpbt._evaluate import evaluate
-from umpbt._immutable import Immutable
+from umpbt._immutable import Immutable, lazy
 from umpbt._report import show
 from umpbt._result import Result
 from umpbt._threshold import DEFAULT_LEVEL, Threshold, read_threshold
@@ -166,8 +167,13 @@ class Model(Immutable, ABC):
 
     # Hooks with defaults.
 
+    @lazy
+    def _real_domain(self) -> Domain:
+        """Where `log_bf` is defined: between counts too, so that it can be read at a discrete model's boundary."""
+        return replace(self._statistic_domain, whole=False) if self._discrete else self._statistic_domain
+
     def _admit_statistic(self, y: Any, workers: int) -> Any:
-        return self._statistic_domain.admit(y, "y", workers)
+        return self._real_domain.admit(y, "y", workers)
 
     def _copy_statistic(self, y: ArrayLike, name: str, workers: int) -> Float:
         return self._statistic_domain.copy(y, name, workers)

@@ -63,7 +63,6 @@ class Family(Model):
         return evaluate(kernel, (*arguments, *self._fixed), workers)
 
     def _admit_statistic(self, y: Any, workers: int) -> Any:
-        """Any real y in range will do, so that a discrete model's Bayes factor can be read at its boundary."""
         if type(y) is float and self._high.ndim == 0 and self._low <= y <= self._high:
             return y
         if is_lazy(y):

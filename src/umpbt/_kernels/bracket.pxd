@@ -6,10 +6,12 @@ from libc.math cimport INFINITY, NAN
 from umpbt._kernels.abi cimport Block, Kernel
 from umpbt._kernels.block cimport VECTORS, add_input, bind2, get, put, run_where, varying, written
 from umpbt._kernels.brent cimport find_root
-from umpbt._kernels.vector cimport any_lane, equal, greater, less, mask, maximum, minimum, nowhere, routine, select, vec
+from umpbt._kernels.vector cimport (
+    any_lane, equal, greater, less, mask, maximum, minimum, nowhere, routine, select, splat, sqrt, vec,
+)
 
 cdef enum:
-    WIDENINGS = 11  # factors 2, 4, 16, ... reach across all of float64
+    MAX_PROBES = 20  # factors 2, 4, 16, ... cross all of float64 in 11, and 9 more narrow the last step
 
 
 cdef inline vec representable(vec x) noexcept nogil:
@@ -21,41 +23,45 @@ cdef inline routine find_positive_root(Kernel residual, const Block* block) noex
 
     The result is 0 if the residual is always positive, and infinite if it is always negative.
     """
-    cdef vec near[VECTORS]
-    cdef vec far[VECTORS]
+    cdef vec near[VECTORS]  # on the guess's side of the root
+    cdef vec far[VECTORS]  # on the other side, or NaN until that is reached
+    cdef vec x[VECTORS]
     cdef vec f[VECTORS]
     cdef mask rising[VECTORS]
-    cdef mask unbracketed[VECTORS]
-    cdef mask any_unbracketed
+    cdef mask wide[VECTORS]
+    cdef mask any_wide, short_of_root
     cdef Block trial = block[0], search
-    cdef vec wider
+    cdef vec further
     cdef double factor = 2
     cdef Py_ssize_t i
 
-    trial.arg[0], trial.out[0] = varying(far), <double*>f
+    trial.arg[0], trial.out[0] = varying(x), <double*>f
     for i in range(block.count):
-        near[i] = far[i] = representable(get(block, 0, i))
+        near[i] = x[i] = representable(get(block, 0, i))
     residual(&trial)
     for i in range(block.count):
-        rising[i], unbracketed[i] = less(f[i], 0), equal(f[i], f[i])
-    for _ in range(WIDENINGS):
+        rising[i], wide[i], far[i] = less(f[i], 0), equal(f[i], f[i]), splat(NAN)
+    for _ in range(MAX_PROBES):
         for i in range(block.count):
-            wider = representable(far[i] * select(rising[i], factor, 1 / factor))
-            near[i], far[i] = select(unbracketed[i], far[i], near[i]), select(unbracketed[i], wider, far[i])
-        run_where(residual, &trial, unbracketed)
-        any_unbracketed = nowhere()
+            further = representable(near[i] * select(rising[i], factor, 1 / factor))
+            x[i] = select(equal(far[i], far[i]), sqrt(near[i]) * sqrt(far[i]), further)
+        run_where(residual, &trial, wide)
+        any_wide = nowhere()
         for i in range(block.count):
-            unbracketed[i] &= greater(select(rising[i], -f[i], f[i]), 0)
-            any_unbracketed |= unbracketed[i]
-        if not any_lane(any_unbracketed):
+            short_of_root = greater(select(rising[i], -f[i], f[i]), 0)
+            near[i] = select(wide[i] & short_of_root, x[i], near[i])
+            far[i] = select(wide[i] & ~short_of_root, x[i], far[i])
+            wide[i] &= ~(less(0.1 * far[i], near[i]) & less(0.1 * near[i], far[i]))
+            wide[i] &= ~equal(near[i], select(rising[i], DBL_MAX, DBL_MIN))
+            any_wide |= wide[i]
+        if not any_lane(any_wide):
             break
         factor *= factor
 
-    for i in range(block.count):
-        near[i], far[i] = select(unbracketed[i], NAN, near[i]), select(unbracketed[i], NAN, far[i])
     bind2(&search, block.count, varying(near), varying(far), block.out[0])
     for i in range(1, block.inputs):
         add_input(&search, block.arg[i])
     find_root(residual, &search)
     for i in range(block.count):
-        put(block, 0, i, select(unbracketed[i], select(rising[i], INFINITY, 0), written(block, 0, i)))
+        short_of_root = equal(near[i], select(rising[i], DBL_MAX, DBL_MIN)) & equal(f[i], f[i])
+        put(block, 0, i, select(short_of_root, select(rising[i], INFINITY, 0), written(block, 0, i)))

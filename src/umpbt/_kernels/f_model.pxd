@@ -3,7 +3,7 @@
 #     log g(F, theta) = (log 1F1(a + c; a; x) - x) - theta (1 - u) / 2.
 #
 # At the UMPBT, theta is the maximum-likelihood estimate at the critical value. That makes F - 1 equal to
-# Kummer's excess at x, and theta (1 - u) / 2 = x c / (a F). So either threshold fixes the design through one root in x.
+# Kummer's excess at x, and theta (1 - u) / 2 = x c / (a F). So one root in x fixes the design.
 
 from libc.math cimport NAN
 
@@ -18,7 +18,7 @@ from umpbt._kernels.elementary cimport is_finite, is_positive, log
 from umpbt._kernels.f_tail cimport Shares, f_quantile, odds_per_f, shares
 from umpbt._kernels.kummer cimport kummer
 from umpbt._kernels.vector cimport (
-    at_least, at_most, fabs, fma, less, mask, minimum, routine, select, sqrt, vec,
+    at_least, at_most, fabs, fma, less, mask, maximum, minimum, routine, select, sqrt, vec,
 )
 
 
@@ -52,7 +52,8 @@ cdef inline routine f_log_bf(const Block* block) noexcept nogil:
 
 cdef inline vec boundary_error(vec log_bf, vec log_gamma, vec size) noexcept nogil:
     """log g - log gamma, in units of its rounding noise; `size` is that of log g where theta is small."""
-    return (log_bf - log_gamma) / (fabs(log_gamma) + minimum(size, 1) + 1e-300)
+    cdef vec error = (log_bf - log_gamma) / (fabs(log_gamma) + minimum(size, 1) + 1e-300)
+    return minimum(maximum(error, -1e100), 1e100)
 
 
 cdef inline routine f_boundary_residual(const Block* block) noexcept nogil:
@@ -67,7 +68,7 @@ cdef inline routine f_boundary(const Block* block) noexcept nogil:
     """(theta, dfn, dfd, log gamma) -> r(theta): 0 if g always exceeds gamma, and infinite if it never does."""
     cdef vec guess[VECTORS]
     cdef Block call
-    cdef vec theta, dfn, z
+    cdef vec theta, dfn, z, nought
     cdef mask everywhere
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -79,9 +80,9 @@ cdef inline routine f_boundary(const Block* block) noexcept nogil:
     add_input(&call, block.arg[3])
     find_positive_root(f_boundary_residual, &call)
     for i in range(block.count):
-        theta = get(block, 0, i)
+        theta, nought = get(block, 0, i), 0.0 * odds_per_f(get(block, 1, i), get(block, 2, i))  # NaN for a bad df
         everywhere = is_positive(theta) & at_most(fma(2, get(block, 3, i), theta), 0)
-        put(block, 0, i, select(everywhere, 0.0 * odds_per_f(get(block, 1, i), get(block, 2, i)), written(block, 0, i)))
+        put(block, 0, i, select(everywhere, nought, written(block, 0, i)))
 
 
 cdef inline vec missing_mean(const Block* block, Py_ssize_t i, vec x, vec f) noexcept nogil:
@@ -112,8 +113,8 @@ cdef inline routine f_evidence_residual(const Block* block) noexcept nogil:
 cdef inline routine f_optimum(const Block* block) noexcept nogil:
     """(log gamma, dfn, dfd) -> the theta that minimises r, and r there. For log gamma > 0.
 
-    The guess is from log gamma = I theta^2 / 2, with the information I = c / (4 a (a + c + 1)). It stands
-    where gamma is so near 1 that log g is lost to cancellation.
+    The guess is from log gamma = I theta^2 / 2, with the information I = c / (4 (a + 1) (a + c)) at F = 1.
+    It stands where gamma is so near 1 that log g is lost to cancellation.
     """
     cdef vec guess[VECTORS]
     cdef vec x[VECTORS]
@@ -122,7 +123,7 @@ cdef inline routine f_optimum(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
         level, dfn, dfd = get(block, 0, i), get(block, 1, i), get(block, 2, i)
-        mean = fma(sqrt(level), sqrt(dfn * ((dfn + 2.0) / dfd + 1.0)), level)
+        mean = fma(sqrt(level), sqrt((dfn + 2.0) * (dfn / dfd + 1.0)), level)
         guess[i] = mean * shares(fma(2, mean, dfn) / dfd).part
         guess[i] = select(is_positive(level) & is_positive(odds_per_f(dfn, dfd)), guess[i], NAN)
     bind3(&call, block.count, varying(guess), block.arg[1], block.arg[2], x)

@@ -92,15 +92,17 @@ cdef inline routine t_logsf(const Block* block) noexcept nogil:
     """(t, df, side) -> log P(T > t) if side is 1, log P(T < t) if -1, and log P(|T| > |t|) if 0."""
     cdef vec c[VECTORS]
     cdef vec tangent[VECTORS]
-    cdef vec a = splat(0.5), side, value
+    cdef vec a = splat(0.5), t, side, halvings, value
     cdef mask inward
     cdef Py_ssize_t i
     for i in range(block.count):
-        tangent[i] = t_tangent(get(block, 0, i), get(block, 1, i))
+        t = get(block, 0, i)
+        tangent[i] = t_tangent(select(greater(fabs(t), 1e307), 0.25 * t, t), get(block, 1, i))  # so as not to overflow
     tail_at_odds(block.count, shared(&a), shape_of(c, block, 1), varying(tangent), varying(tangent), block.out[0])
     for i in range(block.count):
-        side = get(block, 2, i)
-        value, inward = fma(fabs(side), -M_LN2, written(block, 0, i)), less(side * get(block, 0, i), 0)
+        t, side = get(block, 0, i), get(block, 2, i)
+        halvings = fabs(side) + select(greater(fabs(t), 1e307), 2.0 * get(block, 1, i), 0)
+        value, inward = fma(halvings, -M_LN2, written(block, 0, i)), less(side * t, 0)
         put(block, 0, i, select(inward, log1mexp(value), value) if any_lane(inward) else value)
 
 

@@ -18,15 +18,13 @@ from umpbt._kernels.block cimport (
 )
 from umpbt._kernels.chi2_design cimport chi2_maximum
 from umpbt._kernels.chi2_tail cimport shape_of
-from umpbt._kernels.elementary cimport (
-    exp, is_positive, log, log1p, log1p_normal, log_normal, poisson_divergence,
-)
+from umpbt._kernels.elementary cimport exp, is_positive, log, log1p, log1p_normal, log_normal
 from umpbt._kernels.f_tail cimport Shares, is_numerator_df, odds_per_f, shares
 from umpbt._kernels.gamma cimport log_factorial
 from umpbt._kernels.gamma_ratio cimport log_rising
 from umpbt._kernels.kummer cimport SERIES_PEAK, Sums, kummer, positive_series
 from umpbt._kernels.vector cimport (
-    any_lane, at_least, at_most, equal, floor, fma, greater, less, mask, minimum, routine, select, splat, vec,
+    any_lane, at_least, at_most, equal, floor, fma, greater, less, mask, maximum, minimum, routine, select, splat, vec,
 )
 
 cdef enum:
@@ -43,32 +41,36 @@ cdef inline routine chi2_greatest_log_bf(const Block* block) noexcept nogil:
     chi2_maximum(&call)
 
 
-cdef inline vec greatest_gamma_factor(vec y, vec df) noexcept nogil:
-    """(y - df - df log(y / df)) / 2 for y > df, else 0."""
-    return select(at_most(y, df), 0, select(equal(y, INFINITY), INFINITY, 0.5 * poisson_divergence(df, y)))
+cdef inline vec greatest_gamma_factor(vec excess, vec df, vec inverse_df) noexcept nogil:
+    """(y - df - df log(y / df)) / 2, from excess = max(y - df, 0). Where y / df overflows, y is all that counts."""
+    cdef vec logarithms = df * log1p_normal(minimum(excess * inverse_df, 1e307))
+    return 0.5 * maximum(excess - minimum(logarithms, DBL_MAX), 0)
 
 
 cdef inline routine gamma_prior_maximum(const Block* block) noexcept nogil:
     """(y, df) -> the log Bayes factor for r = 0, at the best tau^2."""
+    cdef vec inverse[VECTORS]
     cdef vec y, df
     cdef Py_ssize_t i
+    for i in range(extent(block, 1)):
+        inverse[i] = select(is_positive(get(block, 1, i)), minimum(splat(1) / get(block, 1, i), DBL_MAX), NAN)
     for i in range(block.count):
-        y, df = get(block, 0, i), get(block, 1, i)
-        put(block, 0, i, select(at_least(y, 0) & is_positive(df), greatest_gamma_factor(y, df), NAN))
+        y, df = select(at_least(get(block, 0, i), 0), get(block, 0, i), NAN), get(block, 1, i)
+        put(block, 0, i, greatest_gamma_factor(maximum(y - df, 0), df, read(derived(inverse, block, 1), i)))
 
 
 cdef inline routine pvalue_bound(const Block* block) noexcept nogil:
     """p -> -log(-e p log p) for p < 1 / e, else 0. It is the maximum above at df = 2, where y = -2 log p."""
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, -2.0 * log(select(at_most(get(block, 0, i), 1), get(block, 0, i), NAN)))
+        put(block, 0, i, fma(-2, log(select(at_most(get(block, 0, i), 1), get(block, 0, i), NAN)), -2))
     for i in range(block.count):
-        put(block, 0, i, greatest_gamma_factor(written(block, 0, i), splat(2)))
+        put(block, 0, i, greatest_gamma_factor(maximum(written(block, 0, i), 0), splat(2), splat(0.5)))
 
 
 cdef inline vec tilted(vec y, vec share) noexcept nogil:
     """x = s y / 2, which is 0 for s = 0 even if y is infinite."""
-    return select(at_least(y, 0), select(equal(share, 0), 0, 0.5 * share * y), NAN)
+    return select(at_least(y, 0), select(equal(share, 0), 0, 0.5 * (share * y)), NAN)
 
 
 cdef inline void prepare_scale(const Block* block, vec* share, vec* logarithm, double most) noexcept nogil:
@@ -95,9 +97,9 @@ cdef inline routine gamma_prior_factor(const Block* block) noexcept nogil:
 
 cdef inline vec log_moment_polynomial(vec a, vec r, vec x, vec w, vec rest) noexcept nogil:
     """log P_r, where rest = 1 - w. Each factor is divided by a typical one, so that nothing overflows."""
-    cdef vec first = minimum(rest + x / a, DBL_MAX)
+    cdef vec first = minimum(rest + x / a, 1e307)
     if not any_lane(greater(r, 1)):
-        return log(first)
+        return log_normal(first)
     cdef vec typical = rest + (x + w) / (a + 1.0)
     cdef vec term = splat(1), total = splat(1)
     cdef double k = 0
@@ -106,7 +108,7 @@ cdef inline vec log_moment_polynomial(vec a, vec r, vec x, vec w, vec rest) noex
         term = term * ((r - k) * fma(w, k, x) / ((a + k) * (k + 1)))
         total = select(greater(r, k), fma(total, rest, term), total)
         k += 1
-    return select(greater(r, 1), fma(r, log(typical), log_normal(total)), log(first))
+    return select(greater(r, 1), fma(r, log(typical), log_normal(total)), log_normal(first))
 
 
 cdef inline vec checked_order(vec r, vec df) noexcept nogil:
@@ -115,9 +117,11 @@ cdef inline vec checked_order(vec r, vec df) noexcept nogil:
 
 cdef inline routine whole_kummer(const Block* block) noexcept nogil:
     """(a, r, x) -> log 1F1(a + r; a; x) - x."""
+    cdef vec a, r, x
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, log_moment_polynomial(get(block, 0, i), get(block, 1, i), get(block, 2, i), splat(0), splat(1)))
+        a, r, x = get(block, 0, i), get(block, 1, i), get(block, 2, i)
+        put(block, 0, i, log_moment_polynomial(a, r, x, splat(0), splat(1)))
 
 
 cdef inline routine chi2_moment_factor(const Block* block) noexcept nogil:

@@ -17,7 +17,7 @@ from umpbt._kernels.elementary cimport is_finite, is_positive, log
 from umpbt._kernels.f_model cimport boundary_error, f_log_bf
 from umpbt._kernels.f_tail cimport f_quantile, t_tangent
 from umpbt._kernels.vector cimport (
-    at_least, copysign, equal, fabs, fma, greater, less, minimum, routine, select, splat, sqrt, vec,
+    at_least, copysign, equal, fabs, fma, greater, less, maximum, minimum, routine, select, splat, sqrt, vec,
 )
 
 
@@ -87,7 +87,7 @@ cdef inline routine t_boundary(const Block* block) noexcept nogil:
     cdef vec guess[VECTORS]
     cdef vec mirrored[VECTORS]
     cdef Block call
-    cdef vec limit
+    cdef vec limit, nought
     cdef Py_ssize_t i
     for i in range(block.count):
         limit = normal_boundary(get(block, 0, i), get(block, 2, i))
@@ -97,7 +97,8 @@ cdef inline routine t_boundary(const Block* block) noexcept nogil:
     find_positive_root(t_boundary_residual, &call)
     for i in range(block.count):
         limit = normal_boundary(get(block, 0, i), get(block, 2, i))
-        put(block, 0, i, select(equal(limit, 0), t_tangent(limit, get(block, 1, i)), copysign(written(block, 0, i), limit)))
+        nought = t_tangent(splat(0), get(block, 1, i))  # NaN for a bad df
+        put(block, 0, i, select(equal(limit, 0), nought, copysign(written(block, 0, i), limit)))
 
 
 cdef inline routine t_critical_residual(const Block* block) noexcept nogil:
@@ -121,22 +122,27 @@ cdef inline routine t_evidence_residual(const Block* block) noexcept nogil:
 
 
 cdef inline routine t_optimum(const Block* block) noexcept nogil:
-    """(log gamma, df) -> the theta > 0 that minimises r, and r there. For log gamma > 0."""
+    """(log gamma, df) -> the theta > 0 that minimises r, and r there. For log gamma > 0.
+
+    Below a log gamma of 1e-32, where z might underflow, both are proportional to its square root.
+    """
+    cdef vec level[VECTORS]
     cdef vec guess[VECTORS]
     cdef vec z[VECTORS]
     cdef Block call
-    cdef vec theta, slope
+    cdef vec theta, slope, root
     cdef Py_ssize_t i
     for i in range(block.count):
-        theta = select(is_positive(get(block, 0, i)), sqrt(2.0 * get(block, 0, i)), NAN)
+        level[i] = select(is_positive(get(block, 0, i)), maximum(get(block, 0, i), 1e-32), NAN)
+        theta = sqrt(2.0 * level[i])
         guess[i] = theta * sine(theta, get(block, 1, i))
-    bind3(&call, block.count, varying(guess), block.arg[1], block.arg[0], z)
+    bind3(&call, block.count, varying(guess), block.arg[1], varying(level), z)
     find_positive_root(t_evidence_residual, &call)
     mgf_of_df(block, varying(z), block.out[0], block.out[1])
     for i in range(block.count):
-        slope = written(block, 1, i)
-        put(block, 0, i, sqrt(z[i]) * sqrt(z[i] + slope))
-        put(block, 1, i, sqrt(z[i]) * sqrt(get(block, 1, i) / slope))
+        slope, root = written(block, 1, i), sqrt(z[i]) * sqrt(get(block, 0, i) / level[i])
+        put(block, 0, i, root * sqrt(z[i] + slope))
+        put(block, 1, i, root * (sqrt(get(block, 1, i)) / sqrt(slope)))
 
 
 cdef inline routine t_maximum(const Block* block) noexcept nogil:

@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._evaluate import evaluate
-from umpbt._typing import Float
-from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain, common_shape
+from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain
 from umpbt.models._fisher_f import DENOMINATOR_DF, NUMERATOR_DF
 
 # The limits of `_kernels/prior_factors.pxd`. Time grows with the order.
@@ -16,16 +15,7 @@ SCALE = Domain("between 0 and 1e100", 0, 1e100)
 PVALUE = Domain("between 0 and 1", 0, 1, missing=True)
 
 
-def _apply(ufunc: Any, workers: int, **arguments: Any) -> Any:
-    """The ufunc of checked arguments, which an error names if their shapes do not broadcast."""
-    try:
-        return evaluate(ufunc, tuple(arguments.values()), workers)
-    except ValueError:
-        common_shape(**arguments)
-        raise
-
-
-def max_log_bf(y: ArrayLike, df: ArrayLike, *, workers: int = 1) -> Float:
+def max_log_bf(y: ArrayLike, df: ArrayLike, *, workers: int = 1) -> Any:
     """The log of the largest Bayes factor that any prior gives for a χ² statistic.
 
     That prior is a point at the maximum-likelihood estimate of the non-centrality, so this is the
@@ -51,10 +41,10 @@ def max_log_bf(y: ArrayLike, df: ArrayLike, *, workers: int = 1) -> Float:
     array([ 1.  ,  3.52, 42.1 ])
     """
     y, df = NON_NEGATIVE_DATA.admit(y, "y", workers), POSITIVE.admit(df, "df", workers)
-    return _apply(_core.chi2_greatest_log_bf, workers, y=y, df=df)  # type: ignore[no-any-return]
+    return evaluate(_core.chi2_greatest_log_bf, (y, df), workers)
 
 
-def gamma_prior_log_bf(y: ArrayLike, df: ArrayLike, g: ArrayLike | None = None, *, workers: int = 1) -> Float:
+def gamma_prior_log_bf(y: ArrayLike, df: ArrayLike, g: ArrayLike | None = None, *, workers: int = 1) -> Any:
     """The log of Johnson's (2005) Bayes factor for a χ² statistic.
 
     The non-centrality is g times a χ² variable on `df` degrees of freedom, which gives
@@ -83,8 +73,8 @@ def gamma_prior_log_bf(y: ArrayLike, df: ArrayLike, g: ArrayLike | None = None, 
     """
     y, df = NON_NEGATIVE_DATA.admit(y, "y", workers), POSITIVE.admit(df, "df", workers)
     if g is None:
-        return _apply(_core.gamma_prior_maximum, workers, y=y, df=df)  # type: ignore[no-any-return]
-    return _apply(_core.gamma_prior_factor, workers, y=y, df=df, g=NON_NEGATIVE.admit(g, "g", workers))  # type: ignore[no-any-return]
+        return evaluate(_core.gamma_prior_maximum, (y, df), workers)
+    return evaluate(_core.gamma_prior_factor, (y, df, NON_NEGATIVE.admit(g, "g", workers)), workers)
 
 
 def moment_prior_log_bf(
@@ -95,7 +85,7 @@ def moment_prior_log_bf(
     r: ArrayLike = 1,
     dfd: ArrayLike | None = None,
     workers: int = 1,
-) -> Float:
+) -> Any:
     """The log of Johnson, Pramanik and Shudde's (2023) Bayes factor for a χ² or F statistic.
 
     The non-centrality has a gamma prior of shape df/2 + r and scale 2τ². With ``df=1`` and y = z² or
@@ -126,18 +116,14 @@ def moment_prior_log_bf(
     >>> np.exp(umpbt.bayes.moment_prior_log_bf(12.65, 6, tau2=[0.1, 0.6363, 5])).round(2)
     array([1.45, 2.97, 0.41])
     """
-    checked = {
-        "y": NON_NEGATIVE_DATA.admit(y, "y", workers),
-        "df": NUMERATOR_DF.admit(df, "df", workers),
-        "tau2": SCALE.admit(tau2, "tau2", workers),
-        "r": ORDER.admit(r, "r", workers),
-    }
+    y, df = NON_NEGATIVE_DATA.admit(y, "y", workers), NUMERATOR_DF.admit(df, "df", workers)
+    tau2, r = SCALE.admit(tau2, "tau2", workers), ORDER.admit(r, "r", workers)
     if dfd is None:
-        return _apply(_core.chi2_moment_factor, workers, **checked)  # type: ignore[no-any-return]
-    return _apply(_core.f_moment_factor, workers, **checked, dfd=DENOMINATOR_DF.admit(dfd, "dfd", workers))  # type: ignore[no-any-return]
+        return evaluate(_core.chi2_moment_factor, (y, df, tau2, r), workers)
+    return evaluate(_core.f_moment_factor, (y, df, tau2, r, DENOMINATOR_DF.admit(dfd, "dfd", workers)), workers)
 
 
-def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Float:
+def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Any:
     """The log of Sellke, Bayarri and Berger's (2001) bound, 1 / (−e p log p), which is 1 from p = 1/e upwards.
 
     It is the largest Bayes factor if the p-value is Beta(ξ, 1) under the alternative, for ξ ≤ 1.
@@ -159,4 +145,4 @@ def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Float:
     >>> np.exp(umpbt.bayes.pvalue_bound_log_bf([0.5, 0.05, 0.005])).round(2)
     array([ 1.  ,  2.46, 13.89])
     """
-    return evaluate(_core.pvalue_bound, (PVALUE.admit(pvalue, "pvalue", workers),), workers)  # type: ignore[no-any-return]
+    return evaluate(_core.pvalue_bound, (PVALUE.admit(pvalue, "pvalue", workers),), workers)

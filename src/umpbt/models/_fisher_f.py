@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._discrete import holds_anywhere, refuse_level
+from umpbt._discrete import TIE, holds_anywhere, refuse_level
 from umpbt._evaluate import evaluate
 from umpbt._model import Model
 from umpbt._typing import Alternative, Float
@@ -75,8 +75,9 @@ class FisherF(Model):
 
     def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
         theta, log_gamma, critical = evaluate(_core.f_match, (alpha, self.dfn, self.dfd), workers)
-        if holds_anywhere(critical <= 1):
-            refuse_level(critical <= 1, alpha, self._null_tail(np.float64(1), 1, workers))
+        unmatched = (critical <= 1 + TIE) | (log_gamma <= 0)
+        if holds_anywhere(unmatched):
+            refuse_level(unmatched, alpha, self._null_tail(np.float64(1), 1, workers))
         require_reach(critical, alpha, "dfd", self.dfd)
         return theta, log_gamma, critical
 

@@ -13,7 +13,7 @@ SHAPES = [0.5, 1, 3.7, 19.5, 20, 64, 1500.5, 1e6, 1e12]
 
 
 def exact_lower(a, b, x):
-    """log I_x(a, b) and its elasticity in the odds, by the plain continued fraction (DLMF 8.17.22)."""
+    """The log of I_x(a, b) and its elasticity in the odds, by the plain continued fraction (DLMF 8.17.22)."""
 
     def fraction(depth):
         value = mpf(1)

@@ -149,6 +149,7 @@ ARGUMENTS = {
     "f_logsf": "ydd",
     "f_power": "yddy",
     "f_match": "udd",
+    "f_maximum": "ydd",
     "f_optimum": "ydd",
     "t_log_bf": "sds",
     "t_mixture_log_bf": "sds",

@@ -5,7 +5,7 @@
 # At the UMPBT, theta is the maximum-likelihood estimate at the critical value. That makes F - 1 equal to
 # Kummer's excess at x, and theta (1 - u) / 2 = x c / (a F). So one root in x fixes the design.
 
-from libc.math cimport NAN
+from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.block cimport (
@@ -18,7 +18,7 @@ from umpbt._kernels.elementary cimport is_finite, is_positive, log
 from umpbt._kernels.f_tail cimport Shares, f_quantile, odds_per_f, shares
 from umpbt._kernels.kummer cimport kummer
 from umpbt._kernels.vector cimport (
-    at_least, at_most, fabs, fma, less, mask, maximum, minimum, routine, select, sqrt, vec,
+    at_least, at_most, equal, fabs, fma, less, mask, maximum, minimum, routine, select, sqrt, vec,
 )
 
 
@@ -138,12 +138,16 @@ cdef inline routine f_optimum(const Block* block) noexcept nogil:
 
 
 cdef inline routine f_maximum(const Block* block) noexcept nogil:
-    """(f, dfn, dfd) -> the theta that maximises g(f, theta), and log g there. Both are 0 for f <= 1."""
+    """(f, dfn, dfd) -> the theta that maximises g(f, theta), and log g there. Both are 0 for f <= 1.
+
+    Where that theta overflows, log g is given as infinite, which is still a bound.
+    """
     cdef vec guess[VECTORS]
     cdef vec excess[VECTORS]
     cdef vec x[VECTORS]
     cdef Block call
     cdef vec f, dfn
+    cdef mask vast
     cdef Py_ssize_t i
     for i in range(block.count):
         f, dfn = get(block, 0, i), get(block, 1, i)
@@ -154,10 +158,14 @@ cdef inline routine f_maximum(const Block* block) noexcept nogil:
     find_positive_root(f_excess_residual, &call)
     for i in range(block.count):
         f = get(block, 0, i)
-        put(block, 0, i, select(at_most(f, 1), 0, 2.0 * (x[i] + missing_mean(block, i, x[i], f))))
+        x[i] = select(at_most(f, 1), 0, x[i])
+        put(block, 0, i, 2.0 * (x[i] + missing_mean(block, i, x[i], maximum(f, 1))))
     bind3(&call, block.count, block.arg[0], block.arg[1], block.arg[2], block.out[1])
     add_input(&call, output(block, 0))
     f_log_bf(&call)
+    for i in range(block.count):
+        vast = equal(written(block, 0, i), INFINITY) | equal(get(block, 0, i), INFINITY)
+        put(block, 1, i, select(vast, INFINITY, written(block, 1, i)))
 
 
 cdef inline routine f_match(const Block* block) noexcept nogil:

@@ -2,7 +2,7 @@
 
 from umpbt._kernels.beta_tail cimport beta_tail
 from umpbt._kernels.export cimport export
-from umpbt._kernels.f_model cimport f_boundary, f_log_bf, f_match, f_optimum
+from umpbt._kernels.f_model cimport f_boundary, f_log_bf, f_match, f_maximum, f_optimum
 from umpbt._kernels.f_power cimport f_power, t_power
 from umpbt._kernels.f_tail cimport f_logsf, t_logsf
 from umpbt._kernels.prior_factors cimport (
@@ -17,6 +17,7 @@ KERNELS = {
     "f_logsf": export(f_logsf, 3, 1),
     "f_power": export(f_power, 4, 1),
     "f_match": export(f_match, 3, 3),
+    "f_maximum": export(f_maximum, 3, 2),
     "f_optimum": export(f_optimum, 3, 2),
     "t_log_bf": export(t_log_bf, 3, 1),
     "t_mixture_log_bf": export(t_mixture_log_bf, 3, 1),

@@ -69,17 +69,18 @@ class FisherF(Model):
         return evaluate(_core.f_boundary, (theta, self.dfn, self.dfd, log_gamma), workers)
 
     def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
-        theta, critical = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd), workers)
-        require_reach(critical, log_gamma, "dfd", self.dfd)
-        return theta, critical
+        solution: tuple[Float, Float] = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd), workers)
+        require_reach(solution[1], log_gamma, "dfd", self.dfd)
+        return solution
 
     def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
-        theta, log_gamma, critical = evaluate(_core.f_match, (alpha, self.dfn, self.dfd), workers)
+        solution: tuple[Float, Float, Float] = evaluate(_core.f_match, (alpha, self.dfn, self.dfd), workers)
+        _, log_gamma, critical = solution
         unmatched = (critical <= 1 + TIE) | (log_gamma <= 0)
         if holds_anywhere(unmatched):
             refuse_level(unmatched, alpha, self._null_tail(np.float64(1), 1, workers))
         require_reach(critical, alpha, "dfd", self.dfd)
-        return theta, log_gamma, critical
+        return solution
 
     def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
         return evaluate(_core.f_logsf, (y, self.dfn, self.dfd), workers)

@@ -57,16 +57,18 @@ class StudentT(Model):
         return evaluate(_core.t_boundary, (theta, self.df, log_gamma), workers)
 
     def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
-        theta, critical = evaluate(_core.t_optimum, (log_gamma, self.df), workers)
+        upper: tuple[Float, Float] = evaluate(_core.t_optimum, (log_gamma, self.df), workers)
+        theta, critical = upper
         require_reach(critical, log_gamma, "df", self.df)
-        return (theta, critical) if side > 0 else (-theta, -critical)
+        return upper if side > 0 else (-theta, -critical)
 
     def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
         if holds_anywhere(alpha >= 0.5):
             refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
-        theta, log_gamma, critical = evaluate(_core.t_match, (alpha, self.df), workers)
+        upper: tuple[Float, Float, Float] = evaluate(_core.t_match, (alpha, self.df), workers)
+        theta, log_gamma, critical = upper
         require_reach(critical, alpha, "df", self.df)
-        return (theta, log_gamma, critical) if side > 0 else (-theta, log_gamma, -critical)
+        return upper if side > 0 else (-theta, log_gamma, -critical)
 
     def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
         return evaluate(_core.t_logsf, (y, self.df, TAILS[alternative]), workers)

@@ -2,13 +2,17 @@
 # of the alternative from the null is log gamma. A family states its divergence and a bracket.
 
 from libc.float cimport DBL_EPSILON
+from libc.math cimport M_LN2, M_SQRT2
 
 from umpbt._kernels.abi cimport Block, Kernel
 from umpbt._kernels.block cimport VECTORS, add_input, bind3, get, put, varying, written
 from umpbt._kernels.brent cimport find_root
-from umpbt._kernels.elementary cimport exp, log1p_normal, log_ratio, poisson_divergence
+from umpbt._kernels.coefficients cimport ATANH, ATANH_TERMS
+from umpbt._kernels.elementary cimport exp, log1p_normal, log_ratio, poisson_divergence, polynomial
 from umpbt._kernels.family_line cimport MAX_FIXED, Formula, get_fixed
-from umpbt._kernels.vector cimport any_lane, equal, fma, greater, less, mask, maximum, select, splat, sqrt, vec
+from umpbt._kernels.vector cimport (
+    any_lane, equal, exponent, fabs, fma, greater, ldexp, less, mask, maximum, minimum, select, splat, sqrt, vec,
+)
 
 
 cdef struct Bracket:
@@ -53,12 +57,20 @@ cdef inline void family_optimum(const Block* block, Kernel residual, BracketFor 
 # What the families' formulas are made of.
 
 cdef inline vec log_change(vec new, vec old, vec gap) noexcept nogil:
-    """log(new / old), given new - old with more digits than the subtraction would leave."""
-    cdef vec growth = gap / old
-    cdef mask far = less(growth, -0.5) | greater(growth, 1e300)
-    if not any_lane(far):
-        return log1p_normal(growth)
-    return select(far, log_ratio(new, old), log1p_normal(growth))
+    """log(new / old), given new - old with more digits than the subtraction would leave.
+
+    Scaled by 2^-k, new is within a factor sqrt 2 of old, and the rest is 2 atanh(difference / sum).
+    """
+    cdef vec k = exponent(new) - exponent(old)
+    cdef vec scaled = ldexp(new, -k)
+    k = select(greater(scaled, M_SQRT2 * old), k + 1.0, select(less(M_SQRT2 * scaled, old), k - 1.0, k))
+    scaled = ldexp(new, -k)
+    cdef vec s = select(equal(k, 0), gap, scaled - old) / (scaled + old)
+    cdef vec value = fma(k, M_LN2, s * fma(s * s, polynomial(s * s, ATANH, ATANH_TERMS), 2))
+    cdef mask extreme = ~(greater(minimum(new, old), 1e-150) & less(maximum(new, old), 1e150))
+    if not any_lane(extreme):
+        return value
+    return select(extreme, select(less(fabs(gap), 0.5 * old), log1p_normal(gap / old), log_ratio(new, old)), value)
 
 
 cdef inline vec rate_divergence(vec rate, vec null) noexcept nogil:

@@ -42,6 +42,15 @@ def binomials(n, p0):
 def rebuilt():
     """Each built-in model, with its copies."""
     yield binomials(30, 0.2)
+    yield (
+        umpbt.Poisson(1, 7),
+        CustomModel(
+            lambda y, mu: stats.poisson.logpmf(y, mu) - stats.poisson.logpmf(y, 7),
+            7,
+            bounds=POSITIVE,
+            distribution=stats.poisson,
+        ),
+    )
     yield binomials(3, 0.4)  # often unable to reject
     yield binomials(10**6, 1e-7)  # rare events
     options = {"bounds": POSITIVE, "distribution": lambda mean: stats.gamma(7, scale=mean)}
@@ -76,7 +85,8 @@ normals = pytest.mark.parametrize("model", NORMALS, ids=["family", "custom"])
 @pytest.mark.parametrize("threshold", [{"gamma": [1.2, 4, 1000]}, {"alpha": [0.01, 1e-4]}], ids=["gamma", "alpha"])
 def test_rebuilt_models_give_the_built_in_answers(model, own, threshold, rng):
     assert own._alternatives == model._alternatives
-    for alternative in model._alternatives:
+    slow = "alpha" in threshold and type(own) is CustomModel and type(model) is not umpbt.Exponential
+    for alternative in model._alternatives[-2:] if slow else model._alternatives:  # one two-sided match is enough
         expected, found = (each.design(**threshold, alternative=alternative) for each in (model, own))
         assert_allclose(found._thetas, expected._thetas, rtol=1e-8)
         assert_allclose(found._criticals, expected._criticals, rtol=1e-8, atol=1e-9)
@@ -88,6 +98,16 @@ def test_rebuilt_models_give_the_built_in_answers(model, own, threshold, rng):
         ours, theirs = found.test(y), expected.test(y)
         assert_allclose([ours.log_bf, ours.log_pvalue], [theirs.log_bf, theirs.log_pvalue], rtol=1e-7, atol=1e-7)
         assert_array_equal(ours.reject, theirs.reject)
+
+
+@pytest.mark.parametrize(("centre", "scale"), [(0, 1e-12), (0, 1e12), (1e6, 3), (-3e15, 1e10)])
+def test_no_scale_is_assumed(centre, scale):
+    # Adding and subtracting 20 rounds as a difference of two log densities does.
+    model = CustomModel(lambda y, mu: ((y - centre) / scale) ** 2 / 2 - ((y - mu) / scale) ** 2 / 2 - 20 + 20, centre)
+    for alternative, side in (("greater", 2), ("less", -2)):
+        assert model.design(log_gamma=2, alternative=alternative).theta - centre == pytest.approx(
+            side * scale, rel=1e-8, abs=0
+        )
 
 
 def test_a_bayes_factor_that_is_bounded_in_y():

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from umpbt._typing import FloatArray
 from umpbt._user_functions import Function, call, require_function
 from umpbt.models._custom_side import CustomSide
-from umpbt.models._ladder import ladder, middle_rung, rungs_near
+from umpbt.models._ladder import first_rung, ladder, middle_rung, rungs_near
 from umpbt.models._user_model import UserModel
 
 
@@ -20,7 +20,7 @@ class CustomModel(UserModel):
     ----------
     log_g : callable
         ``log_g(y, theta)``, the log of the ratio of y's density under θ to that under `theta0`, for
-        arrays that broadcast. It must be smooth with one peak in θ, and defined between whole numbers.
+        arrays that broadcast. As a function of θ it must be smooth, with one peak.
     theta0 : float
         θ under the null.
     bounds : (float, float), default (-inf, inf)
@@ -74,9 +74,13 @@ class CustomModel(UserModel):
         self._set(_functions=(require_function(log_g, "log_g"),))
         ys = self._statistics()
         ladders = {side: ladder(float(self.theta0), end) for side, end in self._ends().items()}
-        trend = sum(side * self._trend(ys, thetas) for side, thetas in ladders.items())
+        starts = {side: self._start(ys, thetas) for side, thetas in ladders.items()}
+        trend = 0
+        for side, (i, j) in starts.items():
+            steps = np.diff(self._raw(rungs_near(ys, i), rungs_near(ladders[side], j)[:, None]))
+            trend += side * np.sign(steps[np.abs(steps) > 1e-9]).sum()
         self._set(_direction=1 if trend > 0 else -1)
-        self._set(_sides={side: CustomSide(self, self._raw, side, ys, thetas) for side, thetas in ladders.items()})
+        self._set(_sides={side: CustomSide(self, self._raw, side, ys, ladders[side], starts[side]) for side in starts})
 
     def _statistics(self) -> FloatArray:
         """A ladder over the support, in increasing order."""
@@ -87,17 +91,26 @@ class CustomModel(UserModel):
         ends = [[end] * (self._discrete and math.isfinite(end)) for end in (least, most)]
         return np.concatenate([ends[0], inside, ends[1]])
 
-    def _trend(self, ys: FloatArray, thetas: FloatArray) -> Any:
-        """By how many more of its steps g rises with y than falls, at moderate values."""
-        y, theta = (
-            rungs_near(ys, middle_rung(ys)),
-            rungs_near(thetas - self.theta0, middle_rung(thetas - self.theta0)) + self.theta0,
-        )
-        steps = np.diff(self._raw(y, theta[:, None]))
-        return np.sign(steps[np.abs(steps) > 1e-9]).sum()
+    def _start(self, ys: FloatArray, thetas: FloatArray) -> tuple[int, int]:
+        """Moderate rungs of y and θ, moved up their ladders if rounding hides how g changes there."""
 
-    def _raw(self, y: Any, theta: Any) -> FloatArray:
-        return call(self._functions[0], "log_g", y, theta)
+        def noticeable(change: Function, start: int, size: int) -> int:
+            (rung,) = first_rung(lambda rung, _: ~(np.abs(change(rung)) < 1e-3), np.array([start]), size)
+            return int(rung) if start < rung < size else start
+
+        i = middle_rung(ys)
+        j = noticeable(lambda rung: self._raw(ys[i], thetas[rung]), middle_rung(thetas - self.theta0), len(thetas))
+        here = self._raw(ys[i], thetas[j])
+        return noticeable(lambda rung: (self._raw(ys[rung], thetas[j]) - here) * (rung > i), i, len(ys)), j
+
+    def _raw(self, y: Any, theta: Any) -> Any:
+        """The user's log g. Between two counts, where a probability is 0, it is continued by a straight line."""
+        count = np.floor(y) if self._discrete else y
+        value = call(self._functions[0], "log_g", count, theta)
+        if not (self._discrete and np.any(between := count < y)):
+            return value
+        following = call(self._functions[0], "log_g", np.ceil(y), theta)
+        return np.where(between, value * (count + 1 - y) + following * (y - count), value)
 
     @np.errstate(all="ignore")
     def _log_g(self, y: Any, theta: Any) -> Any:

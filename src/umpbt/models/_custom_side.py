@@ -6,7 +6,7 @@ import numpy as np
 
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, root_between
-from umpbt.models._ladder import NEAR, Index, first_rung, middle_rung, rungs_near, slope
+from umpbt.models._ladder import NEAR, Index, first_rung, rungs_near, slope
 from umpbt.models._user_model import UserModel
 
 NOISE = 1e-6  # in log g, relative to 1 + |log g|, before a dip counts as a fault of shape
@@ -20,12 +20,13 @@ class CustomSide:
     Both ladders run outwards: `thetas` from the null, and `ys` towards more evidence.
     """
 
-    def __init__(self, model: UserModel, log_g: Function, side: int, ys: FloatArray, thetas: FloatArray) -> None:
+    def __init__(
+        self, model: UserModel, log_g: Function, side: int, ys: FloatArray, thetas: FloatArray, start: tuple[int, int]
+    ) -> None:
         self.model, self.log_g, self.end = model, log_g, model._ends()[side]
         self.tail, self.thetas = side * model._direction, thetas
         self.ys = ys[:: self.tail]
-        self.y_start, self.theta_start = middle_rung(self.ys), middle_rung(thetas - model.theta0)
-        self._require_monotone(NEAR)
+        self.y_start, self.theta_start = start[0] if self.tail > 0 else len(ys) - 1 - start[0], start[1]
         found = self._start_at_some_evidence()
         self._require_monotone(NEAR if found else 3 * NEAR)
         self._require_ratio()

@@ -88,6 +88,8 @@ def test_simple_test_is_the_likelihood_ratio():
     assert simple_test(-1, -2, prior_null=[0.1, 0.9]).log_bf.shape == (2,)
     with pytest.raises(ValueError, match=r"log_lik1\[1\] is -inf"):
         simple_test([0, -np.inf], -np.inf)
+    with pytest.raises(ValueError, match="same index"):
+        simple_test(pd.Series([-1, -2]), pd.Series([-3, -4])[::-1])
 
 
 def test_results_are_immutable_pickle_print_and_tabulate():

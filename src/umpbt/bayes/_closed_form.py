@@ -49,9 +49,11 @@ def simple_test(
     log_bf = evaluate(_core.difference, (other, null), workers)
     if any_outside(log_bf, -math.inf, math.inf, False, False) if isinstance(log_bf, np.ndarray) else math.isnan(log_bf):
         refuse(np.isinf(null) & (null == other), "log_lik1", other, "finite where log_lik0 is the same infinity")
-    labels = row_labels(log_lik0)
+    labels, others = row_labels(log_lik0), row_labels(log_lik1)
+    if labels is not None and others is not None and not labels.equals(others):
+        raise ValueError("log_lik0 and log_lik1 must have the same index, in the same order")
     return BayesResult._given_prior(
-        "simple hypotheses", log_bf, prior_null, workers, row_labels(log_lik1) if labels is None else labels
+        "simple hypotheses", log_bf, prior_null, workers, others if labels is None else labels
     )
 
 

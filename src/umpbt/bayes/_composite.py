@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._arrays import as_floats
-from umpbt._distributions import Distribution
+from umpbt._distributions import END, Distribution
 from umpbt._typing import FloatArray
-from umpbt._validation import FINITE, Domain
+from umpbt._validation import FINITE
 from umpbt.bayes._marginal import LogLikelihood, log_integral, log_sum, refuse_undefined
 from umpbt.bayes._result import BayesResult
 
 ACCURACY = 1e-6  # of the log Bayes factor, relative to max(1, |value|); anything worse is refused
-END = Domain("a number or an infinity", -math.inf, math.inf)
 
 
 def composite_test(

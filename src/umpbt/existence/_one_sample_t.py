@@ -20,11 +20,10 @@ from umpbt._immutable import Immutable
 from umpbt._report import show
 from umpbt._typing import Float
 from umpbt._validation import REAL_DATA, Domain, check_choice, common_shape, refuse
+from umpbt.bayes._closed_form import LOCATION, SCALE
 from umpbt.existence._regions import read_log_gamma
 
 # Within these limits no square overflows.
-LOCATION = Domain("between -1e60 and 1e60", -1e60, 1e60)
-SCALE = Domain("between 1e-60 and 1e60", 1e-60, 1e60)
 SQUARES = Domain("above 0 and at most 1e120", 5e-324, 1e120, missing=True)
 SIZE = Domain("a whole number from 2 to 1e6", 2, 1e6, whole=True)
 PRIOR = Domain("between 0 and 1e6", 0, 1e6)
@@ -122,9 +121,13 @@ class OneSampleT(Immutable):
         log_gamma: ArrayLike | None = None,
     ) -> Float:
         """The probability that the Bayes factor for `theta` exceeds γ, with the sum of squares random (equation 6)."""
-        error, *setting = self._standardised(true_mean, sigma, gamma, log_gamma)
-        odds = _log_odds(self._in_errors(theta, "theta", error), *setting)
-        return _core.posterior_from_odds(0.0, odds)  # type: ignore[no-any-return]
+        error, truth, n, *setting = self._standardised(true_mean, sigma, gamma, log_gamma)
+        centre, radius = _ball(self._in_errors(theta, "theta", error), truth, *setting)
+        power = np.asarray(1 - _core.ncx2_sf(radius * radius, n, centre * centre))
+        if (small := power < 1e-3).any():  # where the subtraction loses digits
+            odds = _log_odds(*(values[small] for values in np.broadcast_arrays(centre, radius, n)))
+            power[small] = _core.posterior_from_odds(0.0, odds)
+        return power[()]
 
     @np.errstate(all="ignore")
     def most_powerful(
@@ -144,10 +147,10 @@ class OneSampleT(Immutable):
         guess = np.maximum(np.sqrt(excess * (n + offset)), np.abs(truth) * excess / (1 + excess)) - least
 
         def loss(log_gap: Any, *arguments: Any) -> Any:
-            least, guess, *setting = arguments
-            return -_log_odds(least + guess * np.exp(log_gap), *setting)
+            n, least, guess, *setting = arguments
+            return -_log_odds(*_ball(least + guess * np.exp(log_gap), *setting), n)
 
-        arguments = least, guess, np.abs(truth), n, excess, offset
+        arguments = n, least, guess, np.abs(truth), excess, offset
         bracket: Any = elementwise.bracket_minimum(loss, 0.0, xl0=-0.25, xr0=0.25, args=arguments, maxiter=12).bracket
         best = elementwise.find_minimum(loss, bracket, args=arguments, tolerances={"xatol": 1e-7}).x
         return self.mu0 + error * np.where(truth < 0, -1, 1) * (least + guess * np.exp(best))  # type: ignore[no-any-return]
@@ -184,14 +187,18 @@ def _gauss_legendre() -> Any:
     return scipy.special.roots_sh_legendre(32)
 
 
-def _log_odds(shift: Float, truth: Float, n: Float, excess: Float, offset: Float) -> Any:
+def _ball(shift: Float, truth: Float, excess: Float, offset: Float) -> tuple[Float, Float]:
+    """The distance from the true mean to the ball's centre, and its radius, in units of σ."""
+    centre = np.maximum(np.abs(shift + shift / excess - truth), 1e-12)
+    return centre, np.sqrt(np.maximum((1 + excess) * (shift / excess) ** 2 - offset, 0))
+
+
+def _log_odds(centre: Float, radius: Float, n: Float) -> Any:
     """The log odds that a standard normal vector in n dimensions falls in the ball, by its smaller tail.
 
     The distance s from the ball's centre has a log density that bends at least as fast as a standard
     normal's, so its slope at the surface says how far the tail reaches.
     """
-    centre = np.maximum(np.abs(shift + shift / excess - truth), 1e-12)
-    radius = np.sqrt(np.maximum((1 + excess) * (shift / excess) ** 2 - offset, 0))
     centre, radius, order = (values[..., None] for values in np.broadcast_arrays(centre, radius, n / 2 - 1))
     slope = (2 * order + 1) / radius - radius + centre * _core.iv_ratio(order, centre * radius)
     reach = 72 / (np.sqrt(slope * slope + 72) + np.abs(slope))

@@ -77,7 +77,7 @@ class CustomModel(UserModel):
         starts = {side: self._start(ys, thetas) for side, thetas in ladders.items()}
         trend = 0
         for side, (i, j) in starts.items():
-            steps = np.diff(self._raw(rungs_near(ys, i), rungs_near(ladders[side], j)[:, None]))
+            steps = np.diff(self._raw(rungs_near(ys, i, 8), ladders[side][max(j - 4, 0) : j + 9, None]))
             trend += side * np.sign(steps[np.abs(steps) > 1e-9]).sum()
         self._set(_direction=1 if trend > 0 else -1)
         self._set(_sides={side: CustomSide(self, self._raw, side, ys, ladders[side], starts[side]) for side in starts})

@@ -6,10 +6,11 @@ import numpy as np
 
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, root_between
-from umpbt.models._ladder import NEAR, Index, first_rung, rungs_near, slope
+from umpbt.models._ladder import Index, derivatives, first_rung, room, rungs_near
 from umpbt.models._user_model import UserModel
 
 NOISE = 1e-6  # in log g, relative to 1 + |log g|, before a dip counts as a fault of shape
+NEAR = 28  # rungs: a factor of about 1000
 POINTER = "see whether a UMPBT exists with umpbt.existence.check"
 
 
@@ -31,8 +32,8 @@ class CustomSide:
         self._require_monotone(NEAR if found else 3 * NEAR)
         self._require_ratio()
         # Far from 0, one rung of y can span many standard errors: add rungs that crowd towards the null's y.
-        neutral, start = self.root(np.array([self.nearest]), np.zeros(1), np.array([self.y_start]))
-        if found and start[0] >= self.y_start - 2 and np.isfinite(neutral[0]):
+        neutral, rung = self.root(np.array([self.nearest]), np.zeros(1), np.array([self.y_start]))
+        if found and rung[0] >= self.y_start - 2 and np.isfinite(neutral[0]):
             outer = self.ys[self.y_start]
             self.ys = np.union1d(ys, neutral + (outer - neutral) * np.exp(-np.arange(1, 80) / 4))[:: self.tail]
             self.y_start = int(np.flatnonzero(self.ys == outer)[0])
@@ -98,16 +99,16 @@ class CustomSide:
 
         return first_rung(exceeds, np.full(len(level), self.y_start), len(self.ys)), best
 
+    def _derivatives(self, theta: FloatArray, y: FloatArray) -> tuple[Any, Any]:
+        return derivatives(lambda points: self.log_g(y, points), theta, room(theta, self.model.theta0, self.end))
+
     def _refine(self, y: FloatArray, peak: Index) -> FloatArray:
         """The θ beside each rung at which g is level, or the rung itself where g flattens out towards a bound."""
-
-        def score(theta: FloatArray, y: FloatArray) -> FloatArray:
-            return slope(lambda points: self.log_g(y, points), theta, self.model.theta0, self.end)
-
         rungs = self.thetas[np.clip([peak - 1, peak, peak + 1], 0, len(self.thetas) - 1)]
         values, theta = self.log_g(y, rungs), rungs[1]
         curved = values[1] - np.fmin(values[0], values[2]) > 1e-7 * np.abs(values[1])
-        roots = root_between(score, rungs[0, curved], rungs[2, curved], y[curved], tolerance=1e-11)
+        ends = rungs[0, curved], rungs[2, curved]
+        roots = root_between(lambda *point: self._derivatives(*point)[0], *ends, y[curved], tolerance=1e-11)
         theta[curved] = np.where(np.isnan(roots), theta[curved], roots)
         return theta  # type: ignore[no-any-return]
 
@@ -140,9 +141,12 @@ class CustomSide:
             if not len(active):
                 break
             y, rung[active] = self.root(theta[active], level[active], rung[active])
-            peak[active] = self._peak(y, peak[active])
-            better = self._refine(y, peak[active])
-            scale = np.minimum(np.abs(better - self.model.theta0), np.abs(self.end - better))
+            slope, bend = self._derivatives(theta[active], y)
+            scale = room(theta[active], self.model.theta0, self.end)
+            better = theta[active] - scale * slope / bend  # near the estimate, one Newton step is as good
+            if (far := ~(np.abs(slope) < -0.2 * bend)).any():
+                peak[active[far]] = self._peak(y[far], peak[active[far]])
+                better[far] = self._refine(y[far], peak[active[far]])
             moving = (np.abs(better - theta[active]) > 1e-6 * scale) & (self.tail * (critical[active] - y) > 0)
             theta[active], critical[active] = better, y
             active = active[moving]

@@ -10,7 +10,7 @@ from umpbt._discrete import holds_anywhere
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, call, require_function, root_between
 from umpbt._validation import POSITIVE
-from umpbt.models._ladder import ladder, slope
+from umpbt.models._ladder import derivatives, ladder, room
 from umpbt.models._user_model import UserModel
 
 
@@ -139,9 +139,8 @@ class FamilySide:
 
     def _mean(self, theta: FloatArray) -> Any:
         """The mean of T, with the sign that makes it grow."""
-        eta, normalizer = slope(
-            lambda points: np.stack(self.model._changes(points), axis=1), theta, self.model.theta0, self.end
-        )
+        scale = room(theta, self.model.theta0, self.end)
+        (eta, normalizer), _ = derivatives(lambda points: np.stack(self.model._changes(points), axis=1), theta, scale)
         return self.tail * normalizer / eta
 
     def _divergence(self, theta: FloatArray) -> Any:

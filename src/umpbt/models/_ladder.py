@@ -12,9 +12,8 @@ from umpbt._user_functions import power_of_two
 Index: TypeAlias = NDArray[np.intp]
 
 LONGEST_STRIDE = 16  # rungs; a longer one could jump from a peak into rounding noise
-NEAR = 28  # rungs: a factor of about 1000
-_FAR = np.arange(44.0, 701, 4)
-EXPONENTS = np.concatenate([-_FAR[::-1], np.arange(-160, 161) / 4, _FAR])
+_FAR = np.arange(64.0, 701, 4)
+EXPONENTS = np.concatenate([-_FAR[::-1], np.arange(-240, 241) / 4, _FAR])
 
 
 @np.errstate(all="ignore")
@@ -35,7 +34,7 @@ def middle_rung(rungs: FloatArray) -> int:
     return int(np.abs(np.log(np.abs(rungs - rungs[np.abs(rungs).argmin()]))).argmin())
 
 
-def rungs_near(rungs: FloatArray, start: int, radius: int = NEAR) -> FloatArray:
+def rungs_near(rungs: FloatArray, start: int, radius: int) -> FloatArray:
     """The rungs near this one, on either side of 0 if the ladder has both."""
     close = np.abs(np.arange(len(rungs)) - start) <= radius
     return rungs[close | np.isin(rungs, -rungs[close])]
@@ -58,12 +57,14 @@ def first_rung(holds: Callable[[Index, Index], Any], start: Index, size: int) ->
     return high
 
 
-def slope(function: Callable[[FloatArray], FloatArray], theta: FloatArray, origin: float, end: float) -> FloatArray:
-    """A multiple of the derivative, by sixth-order differences with a step that suits both ends.
+def room(theta: Any, origin: Any, end: float) -> Any:
+    """The distance to the nearer end of a ladder, which is the scale on which functions change."""
+    return np.minimum(np.abs(theta - origin), np.abs(end - theta))
 
-    The multiple is positive, and the same for every function.
-    """
-    step = power_of_two(np.minimum(np.abs(theta - origin), np.abs(end - theta))) / 64
-    values = function(theta + np.array([1, 2, 3, -1, -2, -3])[:, None] * step)
-    rises = values[:3] - values[3:]
-    return 45 * rises[0] - 9 * rises[1] + rises[2]  # type: ignore[no-any-return]
+
+def derivatives(function: Callable[[FloatArray], FloatArray], theta: FloatArray, scale: FloatArray) -> tuple[Any, Any]:
+    """The first derivative by sixth-order differences, and roughly the second, both in units of `scale`."""
+    step = power_of_two(scale) / 64
+    values, units = function(theta + np.array([1, 2, 3, -1, -2, -3])[:, None] * step), scale / step
+    rises, sums = values[:3] - values[3:], values[:2] + values[3:5]
+    return (45 * rises[0] - 9 * rises[1] + rises[2]) * (units / 60), (sums[1] - sums[0]) * (units * units / 3)

@@ -114,6 +114,12 @@ def erfc_rest(u: mpf) -> mpf:
     return (mp.exp(-x * x) / mp.erfc(x) - 1) / x
 
 
+def erfc_root_rest(u: mpf) -> mpf:
+    """x / (l u), where erfc(x) = exp(−l) and u = (l + 1)^(−1/2)."""
+    level = u**-2 - 1
+    return mp.findroot(lambda x: mp.log(mp.erfc(x)) + level, level * u) / (level * u)
+
+
 def debye_samples() -> tuple[list[Sample], list[Sample]]:
     """C(t, q) and E(t, q) of bessel_debye.pxd, beyond the series' reach."""
     logs, ratios = [], []
@@ -170,6 +176,7 @@ def main() -> None:
         *curve("STIRLING", stirling_rest, 0, mpf(STIRLING_FROM) ** -2, 6),
         *curve("RECIPROCAL_GAMMA", lambda f: (mp.rgamma(1 + f) - 1) / f, -0.5, 0.5, 16),
         *curve("ERFC", erfc_rest, -1, 1, 26),
+        *curve("ERFC_ROOT", erfc_root_rest, 0, 1, 18),
         *(table for table, _ in surfaces),
     ]
     definitions, declarations = zip(*tables, strict=True)

@@ -33,10 +33,11 @@ def first_index(faulty: ArrayLike) -> tuple[int, ...]:
 
 
 def describe_first(faulty: ArrayLike, name: str, values: ArrayLike) -> str:
-    """The first faulty value and its place, as in "y[3] is -1"."""
-    index = first_index(faulty)
+    """The first faulty value and its place among `values`, which broadcast to `faulty`, as in "y[3] is -1"."""
+    array, found = np.asarray(values), first_index(faulty)
+    index = tuple(i % length for i, length in zip(found[len(found) - array.ndim :], array.shape, strict=True))
     place = f"[{', '.join(map(str, index))}]" if index else ""
-    value = repr(float(np.broadcast_to(values, np.shape(faulty))[index])).removesuffix(".0")
+    value = repr(float(array[index])).removesuffix(".0")
     return f"{name}{place} is {value}"
 
 

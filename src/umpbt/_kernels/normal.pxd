@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, M_2_SQRTPI, M_LN2, M_SQRT1_2, M_SQRT2, NAN
 
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport VECTORS, add_input, add_output, begin, get, put, varying, written
-from umpbt._kernels.coefficients cimport ERFC, ERFC_CENTRE, ERFC_TERMS
+from umpbt._kernels.coefficients cimport ERFC, ERFC_CENTRE, ERFC_ROOT, ERFC_ROOT_TERMS, ERFC_TERMS
 from umpbt._kernels.elementary cimport exp, log1mexp, log1p_normal
 from umpbt._kernels.polynomial cimport long_polynomial
 from umpbt._kernels.vector cimport (
@@ -37,34 +37,29 @@ cdef inline routine normal_logsf(const Block* block) noexcept nogil:
         put(block, 0, i, select(less(z, 0), value, -(half_square + (value + M_LN2))))
 
 
-cdef inline vec quadratic_step(vec shortfall, vec slope, vec curvature) noexcept nogil:
-    """The d nearest 0 with slope d + curvature d^2 / 2 = shortfall, scaled against overflow."""
-    return 0.5 * shortfall / fma(0.25, slope, sqrt(fma(0.0625 * slope, slope, 0.125 * curvature * shortfall)))
-
-
 cdef inline routine erfc_root(const Block* block) noexcept nogil:
-    """log p -> the x with erfc(x) = p.
+    """log p -> the x with erfc(x) = p: a fitted start, then one step of Halley's method on -log erfc.
 
-    -log erfc is nearly quadratic (its second derivative runs from 4 / pi to 2), so solving its
-    quadratic model at a start that is within 6% reaches full precision in two steps.
+    That function is nearly quadratic, so a start good to six digits ends good to all.
     """
     cdef vec excess[VECTORS]
-    cdef vec x, slope, curvature, shortfall
+    cdef vec shortfall[VECTORS]
+    cdef vec log_p, u, x, slope, bend
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, quadratic_step(-get(block, 0, i), splat(M_2_SQRTPI), splat(1.7)))
-    for _ in range(2):
-        for i in range(block.count):
-            excess[i] = erfc_excess(written(block, 0, i))
-        for i in range(block.count):
-            x = written(block, 0, i)
-            slope = fma(excess[i], M_2_SQRTPI, M_2_SQRTPI)
-            curvature = select(less(x, 1e4), slope * fma(-2, x, slope), 2)
-            shortfall = -4.0 * fma(0.25 * x, x, 0.25 * (get(block, 0, i) + log1p_normal(excess[i])))
-            put(block, 0, i, x + quadratic_step(shortfall, slope, curvature))
+        u = splat(1) / sqrt(1.0 - get(block, 0, i))
+        put(block, 0, i, -get(block, 0, i) * u * long_polynomial(u, ERFC_ROOT, ERFC_ROOT_TERMS))
     for i in range(block.count):
-        x = select(equal(get(block, 0, i), -INFINITY), INFINITY, fabs(written(block, 0, i)))
-        put(block, 0, i, select(greater(get(block, 0, i), 0), NAN, x))
+        excess[i] = erfc_excess(written(block, 0, i))
+    for i in range(block.count):
+        x = written(block, 0, i)
+        shortfall[i] = -4.0 * fma(0.25 * x, x, 0.25 * (get(block, 0, i) + log1p_normal(excess[i])))
+    for i in range(block.count):
+        log_p, x = get(block, 0, i), written(block, 0, i)
+        slope = fma(excess[i], M_2_SQRTPI, M_2_SQRTPI)
+        bend = select(less(x, 1e4), fma(-2, x, slope), splat(2) / slope)  # f'' / f'
+        x = x + shortfall[i] / fma(0.5 * bend, shortfall[i], slope)
+        put(block, 0, i, select(equal(log_p, -INFINITY), INFINITY, select(greater(log_p, 0), NAN, fabs(x))))
 
 
 cdef inline routine normal_ilogsf(const Block* block) noexcept nogil:

@@ -11,6 +11,8 @@ from umpbt._model import Model
 from umpbt._typing import Alternative, Float
 from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, NoUMPBTError, first_index, refuse
 
+FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
+
 
 class ChiSquared(Model):
     """A χ² statistic, whose non-centrality θ is 0 under the null.
@@ -46,11 +48,22 @@ class ChiSquared(Model):
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         return evaluate(_core.chi2_boundary, (theta, self.df, log_gamma), workers)
 
+    def _solve(self, kernel: np.ufunc, threshold: Float, workers: int) -> tuple[Float, ...]:
+        """A design kernel's outputs. A long column of whole df at one threshold solves each distinct df once."""
+        df = self.df
+        if df.size >= FEWEST_TO_GROUP and not threshold.ndim and df.max() <= df.size:
+            index = df.astype(np.intp)
+            if np.all(index == df):
+                present = np.bincount(index.ravel()) > 0
+                rank = np.cumsum(present) - 1
+                return tuple(solved[rank].take(index) for solved in kernel(threshold, np.flatnonzero(present)))
+        return evaluate(kernel, (threshold, df), workers)
+
     def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
-        return evaluate(_core.chi2_optimum, (log_gamma, self.df), workers)
+        return self._solve(_core.chi2_optimum, log_gamma, workers)
 
     def _match(self, alpha: Float, side: int, workers: int) -> Any:
-        solution: tuple[Float, Float, Float] = evaluate(_core.chi2_match, (alpha, self.df), workers)
+        solution = self._solve(_core.chi2_match, alpha, workers)
         unmatched = solution[0] == 0
         if unmatched is not np.False_ and unmatched.any():
             df = np.broadcast_to(self.df, unmatched.shape)[first_index(unmatched)]

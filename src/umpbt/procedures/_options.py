@@ -9,8 +9,6 @@ from umpbt._design import Design
 from umpbt._typing import Float
 from umpbt.models._chi_squared import ChiSquared
 
-FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
-
 
 class Options(TypedDict):
     """The keywords that every procedure hands on to `Model.design`."""
@@ -29,19 +27,5 @@ def check_flags(**flags: object) -> None:
 
 
 def chi2_design(df: Float, options: Options) -> Design:
-    """`ChiSquared(df).design(**options)` for a checked df, which it takes over; each whole df is solved once."""
-    model = ChiSquared._trusted(df=df)
-    if df.size < FEWEST_TO_GROUP or any(map(np.ndim, options.values())) or df.max() > df.size:  # type: ignore[arg-type]
-        return model.design(**options)
-    index = df.astype(np.intp)
-    if np.any(index != df):
-        return model.design(**options)
-    present = np.bincount(index.ravel()) > 0
-    solved = ChiSquared(np.flatnonzero(present)).design(**options)
-    rank = np.cumsum(present) - 1
-
-    def spread(values: Float) -> Float:
-        return np.take(np.take(values, rank), index)
-
-    thetas, criticals = (spread(solved.theta),), (spread(solved.critical_value),)
-    return Design(model, solved.alternative, solved._threshold, spread(solved.log_gamma), thetas, criticals)
+    """`ChiSquared(df).design(**options)` for a checked df, which it takes over."""
+    return ChiSquared._trusted(df=df).design(**options)

@@ -50,7 +50,9 @@ def scaling(rng):
 def import_ratio():
     """The time to start Python and import umpbt, over that for NumPy and scipy.special."""
     commands = {code: [sys.executable, "-c", f"import {code}"] for code in ("umpbt", "numpy, scipy.special")}
-    ours, theirs = best_times({code: partial(subprocess.run, line, check=True) for code, line in commands.items()}).values()
+    ours, theirs = best_times(
+        {code: partial(subprocess.run, line, check=True) for code, line in commands.items()}
+    ).values()
     return ours / theirs
 
 

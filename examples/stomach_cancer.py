@@ -1,4 +1,4 @@
-"""Is the site of stomach cancer independent of blood group?
+"""Test whether the site of stomach cancer is independent of blood group.
 
 The data are White and Eisenberg's (1959), as analysed in section 3.2.1 of Nikooienejad and Johnson.
 """

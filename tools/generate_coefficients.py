@@ -115,7 +115,7 @@ def erfc_rest(u: mpf) -> mpf:
 
 
 def erfc_root_rest(u: mpf) -> mpf:
-    """x / (l u), where erfc(x) = exp(−l) and u = (l + 1)^(−1/2)."""
+    """X / (l u), where erfc(x) = exp(−l) and u = (l + 1)^(−1/2)."""
     level = u**-2 - 1
     return mp.findroot(lambda x: mp.log(mp.erfc(x)) + level, level * u) / (level * u)
 

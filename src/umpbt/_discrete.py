@@ -9,7 +9,7 @@ from umpbt import _core
 from umpbt._evaluate import evaluate
 from umpbt._threshold import DEFAULT_LEVEL, Threshold
 from umpbt._typing import Alternative, Float
-from umpbt._validation import NoUMPBTError, first_index, refuse
+from umpbt._validation import holds_anywhere, refuse_level
 
 if TYPE_CHECKING:
     from umpbt._model import Model
@@ -103,14 +103,3 @@ def align(critical: Float, tail: int, log_bf: Callable[[Float], Float], log_gamm
     evidence, beyond = log_bf(np.where(close, count, np.nan)[()]), tail * count > tail * critical
     critical = np.where((evidence <= log_gamma) & beyond, count, critical)
     return np.where((evidence > log_gamma) & ~beyond, count - tail * np.spacing(np.fmax(abs(count), 1)), critical)[()]
-
-
-def refuse_level(unmatched: Any, alpha: Float, limits: Float) -> None:
-    """Raise for the first α that is too large to match, with the limit that applies to it."""
-    limit = np.broadcast_to(limits, np.shape(unmatched))[first_index(unmatched)]
-    refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist", NoUMPBTError)
-
-
-def holds_anywhere(flags: Any) -> bool:
-    """`np.any`, without its cost on one flag."""
-    return bool(flags.any() if flags.ndim else flags)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any, overload
+from typing import Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ from umpbt._report import show
 from umpbt._result import Result
 from umpbt._threshold import DEFAULT_LEVEL, Threshold, read_threshold
 from umpbt._two_sided import Pair, TwoSided
-from umpbt._typing import Alternative, Container, Float
+from umpbt._typing import Alternative, Container, DesignOptions, Float, FloatArray
 from umpbt._validation import Domain, check_choice, common_shape
 
 
@@ -43,6 +43,8 @@ class Model(Immutable, ABC):
     @overload
     def log_bf(self, y: Container, theta: ArrayLike, *, workers: int = 1) -> Container: ...
     @overload
+    def log_bf(self, y: np.ndarray, theta: ArrayLike, *, workers: int = 1) -> FloatArray: ...
+    @overload
     def log_bf(self, y: ArrayLike, theta: ArrayLike, *, workers: int = 1) -> Float: ...
     def log_bf(self, y: Any, theta: Any, *, workers: int = 1) -> Any:
         """The log Bayes factor log g(y, θ) for the point alternative `theta`, in the container given."""
@@ -50,27 +52,11 @@ class Model(Immutable, ABC):
         return self._log_bf(y, self._theta_domain.admit(theta, "theta", workers), workers)
 
     @overload
-    def boundary(
-        self,
-        theta: Container,
-        *,
-        alpha: ArrayLike | None = None,
-        gamma: ArrayLike | None = None,
-        log_gamma: ArrayLike | None = None,
-        alternative: Alternative | None = None,
-        workers: int = 1,
-    ) -> Container: ...
+    def boundary(self, theta: Container, **options: Unpack[DesignOptions]) -> Container: ...
     @overload
-    def boundary(
-        self,
-        theta: ArrayLike,
-        *,
-        alpha: ArrayLike | None = None,
-        gamma: ArrayLike | None = None,
-        log_gamma: ArrayLike | None = None,
-        alternative: Alternative | None = None,
-        workers: int = 1,
-    ) -> Float: ...
+    def boundary(self, theta: np.ndarray, **options: Unpack[DesignOptions]) -> FloatArray: ...
+    @overload
+    def boundary(self, theta: ArrayLike, **options: Unpack[DesignOptions]) -> Float: ...
     def boundary(
         self,
         theta: Any,

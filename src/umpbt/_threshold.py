@@ -28,6 +28,8 @@ class Threshold(NamedTuple):
         if self.keyword != "alpha":
             least = 1 if self.keyword == "gamma" else 0
             refuse(self.value <= least, self.keyword, self.value, f"above {least} for a UMPBT to exist", NoUMPBTError)
+            if self.keyword == "log_gamma":
+                refuse(self.value > 1e300, "log_gamma", self.value, "at most 1e300, or the alternative overflows")
 
 
 DEFAULT_LEVEL = Threshold("alpha", np.float64(0.05))

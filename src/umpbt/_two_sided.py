@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from umpbt import _core
-from umpbt._discrete import TIE, align, holds_anywhere, refuse_level, z_threshold
+from umpbt._discrete import TIE, align, z_threshold
 from umpbt._evaluate import evaluate
 from umpbt._typing import Float
+from umpbt._validation import holds_anywhere, refuse_level
 
 if TYPE_CHECKING:
     from umpbt._model import Model

@@ -1,15 +1,25 @@
 """Type names shared across the package."""
 
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Real: TypeAlias = float | np.floating | np.integer
 FloatArray: TypeAlias = NDArray[np.float64]
 Float: TypeAlias = np.float64 | FloatArray
 Bool: TypeAlias = np.bool_ | NDArray[np.bool_]
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]
+
+
+class DesignOptions(TypedDict, total=False):
+    """The keywords of `Model.design`."""
+
+    alpha: ArrayLike | None
+    gamma: ArrayLike | None
+    log_gamma: ArrayLike | None
+    alternative: Alternative | None
+    workers: int
 
 
 class Labelled(Protocol):

@@ -47,6 +47,17 @@ def refuse(faulty: ArrayLike, name: str, values: ArrayLike, allowed: str, error:
         raise error(f"{name} must be {allowed}, but {describe_first(faulty, name, values)}")
 
 
+def refuse_level(unmatched: Any, alpha: Float, limits: Float) -> None:
+    """Raise for the first α that is too large to match, with the limit that applies to it."""
+    limit = np.broadcast_to(limits, np.shape(unmatched))[first_index(unmatched)]
+    refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist", NoUMPBTError)
+
+
+def holds_anywhere(flags: Any) -> bool:
+    """`np.any`, without its cost on one flag."""
+    return bool(flags.any() if flags.ndim else flags)
+
+
 def check_choice(value: Choice, name: str, choices: Collection[object]) -> Choice:
     """The value, if it is one of the named options."""
     if not isinstance(value, str) or value not in choices:

@@ -20,9 +20,9 @@ from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.block cimport (
     VECTORS, add_input, add_output, begin, derived, extent, get, is_shared, put, run_either, varying, written,
 )
-from umpbt._kernels.elementary cimport exp, is_finite, log, log1mexp, log_normal
+from umpbt._kernels.elementary cimport divergence, exp, is_finite, log, log1mexp, log_normal
 from umpbt._kernels.expansions cimport BETA, BETA_ROWS, BETA_STARTS
-from umpbt._kernels.gamma_ratio cimport divergence, log_scaled_factorial
+from umpbt._kernels.gamma_ratio cimport log_scaled_factorial
 from umpbt._kernels.normal cimport erfc_excess
 from umpbt._kernels.parity cimport parity_term
 from umpbt._kernels.vector cimport (

@@ -3,7 +3,7 @@
 from libc.math cimport M_LN2
 from libc.stdint cimport uintptr_t
 
-from umpbt._kernels cimport elementary
+cimport umpbt._kernels.elementary as elementary
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport get, put
 from umpbt._kernels.dirichlet cimport dirichlet_term, log_gamma_excess

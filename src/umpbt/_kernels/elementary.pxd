@@ -85,14 +85,18 @@ cdef inline vec log_ratio(vec a, vec b) noexcept nogil:
     return value
 
 
-cdef inline vec poisson_divergence(vec k, vec mean) noexcept nogil:
-    """k log(k / mean) - k + mean, without cancellation near k = mean; for k > 0."""
-    cdef vec f = (mean - k) / k
+cdef inline vec divergence(vec k, vec mean, vec gap) noexcept nogil:
+    """k log(k / mean) + gap, where gap = mean - k, without cancellation near k = mean; for k > 0."""
+    cdef vec f = gap / k
     cdef mask near = at_least(f, -0.29) & at_most(f, 0.41)
     cdef vec value = k * log_shortfall(f)
     if any_lane(~near):
-        return select(near, value, fma(k, log_ratio(k, mean), mean - k))
+        return select(near, value, fma(k, log_ratio(k, mean), gap))
     return value
+
+
+cdef inline vec poisson_divergence(vec k, vec mean) noexcept nogil:
+    return divergence(k, mean, mean - k)
 
 
 cdef inline vec reduced_expm1(vec x, vec k) noexcept nogil:

@@ -13,10 +13,9 @@ from umpbt._kernels.block cimport (
     VECTORS, add_input, add_output, bind3, derived, extent, get, put, read, run_either, shared, varying, written,
 )
 from umpbt._kernels.chi2_tail cimport shape_of
-from umpbt._kernels.elementary cimport exp, is_finite, log_normal
+from umpbt._kernels.elementary cimport divergence, exp, is_finite, log_normal
 from umpbt._kernels.f_tail cimport odds_per_f, shares, t_tangent, tail_at_odds, upper_beta_tail
 from umpbt._kernels.gamma cimport log_poisson, log_stirling_factor
-from umpbt._kernels.gamma_ratio cimport divergence
 from umpbt._kernels.kummer cimport MOST_STRIDES, SERIES_PEAK, TERMS_PER_STRIDE, peak_offset
 from umpbt._kernels.normal cimport erfc_excess
 from umpbt._kernels.vector cimport (

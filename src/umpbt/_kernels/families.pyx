@@ -11,10 +11,11 @@ cimport umpbt._kernels.family_odds as odds
 cimport umpbt._kernels.family_poisson as poisson
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport get, put
-from umpbt._kernels.brent cimport MAX_ITERATIONS
-from umpbt._kernels.brent_arrays cimport Progress, advance_searches, open_searches
+from umpbt._kernels.brent cimport MAX_ITERATIONS, Search, advance, open_search
 from umpbt._kernels.export cimport export
-from umpbt._kernels.vector cimport LANES, at_least, at_most, routine, select, vec
+from umpbt._kernels.vector cimport (
+    LANES, any_lane, at_least, at_most, load, mask, nowhere, routine, select, store, vec,
+)
 
 import numpy as np
 
@@ -32,11 +33,20 @@ def solve(residual, lower, upper, double noise):
     start[...], f_start[...], x[...], f[...] = ends
 
     cdef double[:, ::1] rows = table
-    cdef unsigned char[::1] space = np.empty((count + 1) * sizeof(Progress), np.uint8)
-    cdef Progress* progress = <Progress*>((<uintptr_t>&space[0] // sizeof(vec) + 1) * sizeof(vec))
-    open_searches(progress, count, &rows[0, 0], &rows[1, 0], &rows[3, 0], noise)
+    cdef unsigned char[::1] space = np.empty((count + 1) * sizeof(Search), np.uint8)
+    cdef Search* search = <Search*>((<uintptr_t>&space[0] // sizeof(vec) + 1) * sizeof(vec))
+    cdef mask any_unsolved
+    cdef Py_ssize_t i, j
+    for i in range(count):
+        j = i * LANES
+        open_search(&search[i], load(&rows[0, j]), load(&rows[1, j]), load(&rows[3, j]), noise)
     for _ in range(MAX_ITERATIONS):
-        if not advance_searches(progress, count, &rows[2, 0], &rows[3, 0], &rows[4, 0], noise):
+        any_unsolved = nowhere()
+        for i in range(count):
+            j = i * LANES
+            store(&rows[2, j], advance(&search[i], load(&rows[2, j]), load(&rows[3, j]), noise, &rows[4, j]))
+            any_unsolved |= search[i].unsolved
+        if not any_lane(any_unsolved):
             break
         f[...] = residual(x[()])
     return roots.copy()[()]

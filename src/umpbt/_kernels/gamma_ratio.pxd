@@ -1,18 +1,9 @@
 # Ratios of gamma functions in log space, with the large parts of Stirling's form cancelled by hand.
 
 from umpbt._kernels.coefficients cimport STIRLING_FROM
-from umpbt._kernels.elementary cimport log, log1p, log_ratio, log_shortfall
+from umpbt._kernels.elementary cimport log, log1p
 from umpbt._kernels.gamma cimport log_factorial, log_stirling_factor
-from umpbt._kernels.vector cimport any_lane, at_least, at_most, fma, less, mask, select, splat, vec
-
-
-cdef inline vec divergence(vec k, vec mean, vec gap) noexcept nogil:
-    """`poisson_divergence`, for callers that know gap = mean - k better than subtraction would give it."""
-    cdef vec f = gap / k
-    cdef mask near = at_least(f, -0.29) & at_most(f, 0.41)
-    if not any_lane(~near):
-        return k * log_shortfall(f)
-    return select(near, k * log_shortfall(f), fma(k, log_ratio(k, mean), gap))
+from umpbt._kernels.vector cimport any_lane, fma, less, mask, select, splat, vec
 
 
 cdef inline vec log_scaled_factorial(vec x) noexcept nogil:

@@ -12,9 +12,9 @@ from libc.float cimport DBL_EPSILON
 
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport VECTORS, get, put, run_either, written
-from umpbt._kernels.elementary cimport exp, log1p_normal, log_normal
+from umpbt._kernels.elementary cimport divergence, exp, log1p_normal, log_normal
 from umpbt._kernels.gamma cimport log_stirling_factor
-from umpbt._kernels.gamma_ratio cimport divergence, log_rising
+from umpbt._kernels.gamma_ratio cimport log_rising
 from umpbt._kernels.vector cimport (
     any_lane, fma, greater, mask, maximum, minimum, routine, splat, sqrt, vec,
 )

@@ -150,7 +150,7 @@ def _of_f(f: Float, dfn: Float, dfd: Float, workers: int) -> tuple[dict[str, Flo
     share = 1 / (1 + 1 / odds)
     tau2 = _best_scale(dfn / 2, share * dfd / 2, share * (dfn + dfd + 2) / 2, 1 / (1 + odds))
     moment = evaluate(_core.f_moment_factor, (f, dfn, tau2, 1.0, dfd), workers)
-    maximum: tuple[Float, Float] = evaluate(_core.f_maximum, (f, dfn, dfd), workers)
+    maximum: tuple[Float, ...] = evaluate(_core.f_maximum, (f, dfn, dfd), workers)
     return {"moment prior": np.where(f == np.inf, np.inf, moment)}, {"likelihood-ratio bound": maximum[1]}
 
 

@@ -9,7 +9,7 @@ from umpbt import _core
 from umpbt._evaluate import evaluate
 from umpbt._model import Model
 from umpbt._typing import Alternative, Float
-from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, NoUMPBTError, first_index, refuse
+from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, holds_anywhere, refuse_level
 
 FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
 
@@ -65,10 +65,8 @@ class ChiSquared(Model):
     def _match(self, alpha: Float, side: int, workers: int) -> Any:
         solution = self._solve(_core.chi2_match, alpha, workers)
         unmatched = solution[0] == 0
-        if unmatched is not np.False_ and unmatched.any():
-            df = np.broadcast_to(self.df, unmatched.shape)[first_index(unmatched)]
-            limit = np.exp(_core.chi2_logsf(df, df))
-            refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist at df = {df:g}", NoUMPBTError)
+        if holds_anywhere(unmatched):
+            refuse_level(unmatched, alpha, self._null_tail(self.df, 1, workers))
         return solution
 
     def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:

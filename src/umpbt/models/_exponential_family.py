@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._discrete import holds_anywhere
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, call, require_function, root_between
-from umpbt._validation import POSITIVE
+from umpbt._validation import POSITIVE, holds_anywhere
 from umpbt.models._ladder import derivatives, ladder, room
 from umpbt.models._user_model import UserModel
 

@@ -6,11 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._discrete import TIE, holds_anywhere, refuse_level
+from umpbt._discrete import TIE
 from umpbt._evaluate import evaluate
 from umpbt._model import Model
 from umpbt._typing import Alternative, Float
-from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain, common_shape, describe_first
+from umpbt._validation import (
+    NON_NEGATIVE,
+    NON_NEGATIVE_DATA,
+    POSITIVE,
+    Domain,
+    common_shape,
+    describe_first,
+    holds_anywhere,
+    refuse_level,
+)
 
 # The limits of `_kernels/f_tail.pxd`.
 NUMERATOR_DF = Domain("between 0.1 and 1e12", 0.1, 1e12)
@@ -69,12 +78,12 @@ class FisherF(Model):
         return evaluate(_core.f_boundary, (theta, self.dfn, self.dfd, log_gamma), workers)
 
     def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
-        solution: tuple[Float, Float] = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd), workers)
+        solution: tuple[Float, ...] = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd), workers)
         require_reach(solution[1], log_gamma, "dfd", self.dfd)
         return solution
 
     def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
-        solution: tuple[Float, Float, Float] = evaluate(_core.f_match, (alpha, self.dfn, self.dfd), workers)
+        solution: tuple[Float, ...] = evaluate(_core.f_match, (alpha, self.dfn, self.dfd), workers)
         _, log_gamma, critical = solution
         unmatched = (critical <= 1 + TIE) | (log_gamma <= 0)
         if holds_anywhere(unmatched):

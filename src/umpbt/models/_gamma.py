@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._discrete import holds_anywhere, refuse_level
 from umpbt._typing import Alternative, Float
-from umpbt._validation import POSITIVE, Domain, common_shape, refuse
+from umpbt._validation import POSITIVE, Domain, common_shape, holds_anywhere, refuse, refuse_level
 from umpbt.models._family import MAX_COUNT, TAILS, Family, Kernels
 
 SAMPLE_SIZE = Domain(f"from 1 to {MAX_COUNT:g}", 1, MAX_COUNT)

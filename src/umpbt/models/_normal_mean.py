@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._discrete import holds_anywhere, refuse_level
 from umpbt._evaluate import evaluate
 from umpbt._model import Model
 from umpbt._threshold import Threshold
 from umpbt._two_sided import Pair, TwoSided
 from umpbt._typing import Alternative, Float
-from umpbt._validation import FINITE, POSITIVE, REAL_DATA, common_shape, refuse
+from umpbt._validation import FINITE, POSITIVE, REAL_DATA, common_shape, holds_anywhere, refuse, refuse_level
 from umpbt.models._family import TAILS, admit_alternative
 
 RESOLUTION = 1e-14  # the least standard error, relative to mu0, that leaves room for an alternative in float64

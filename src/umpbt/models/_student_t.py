@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._discrete import holds_anywhere, refuse_level
 from umpbt._evaluate import evaluate
 from umpbt._model import Model
 from umpbt._typing import Alternative, Float
-from umpbt._validation import FINITE, REAL_DATA
+from umpbt._validation import FINITE, REAL_DATA, holds_anywhere, refuse_level
 from umpbt.models._family import TAILS, admit_alternative
 from umpbt.models._fisher_f import DENOMINATOR_DF, require_reach
 
@@ -57,7 +56,7 @@ class StudentT(Model):
         return evaluate(_core.t_boundary, (theta, self.df, log_gamma), workers)
 
     def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
-        upper: tuple[Float, Float] = evaluate(_core.t_optimum, (log_gamma, self.df), workers)
+        upper: tuple[Float, ...] = evaluate(_core.t_optimum, (log_gamma, self.df), workers)
         theta, critical = upper
         require_reach(critical, log_gamma, "df", self.df)
         return upper if side > 0 else (-theta, -critical)
@@ -65,7 +64,7 @@ class StudentT(Model):
     def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
         if holds_anywhere(alpha >= 0.5):
             refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
-        upper: tuple[Float, Float, Float] = evaluate(_core.t_match, (alpha, self.df), workers)
+        upper: tuple[Float, ...] = evaluate(_core.t_match, (alpha, self.df), workers)
         theta, log_gamma, critical = upper
         require_reach(critical, alpha, "df", self.df)
         return upper if side > 0 else (-theta, log_gamma, -critical)

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats, is_container, is_lazy
-from umpbt._discrete import CountSide, critical_count, refuse_level
+from umpbt._discrete import CountSide, critical_count
 from umpbt._distributions import END, Distribution
 from umpbt._model import Model
 from umpbt._threads import check_workers
 from umpbt._typing import Alternative, Float, FloatArray
 from umpbt._user_functions import Function, require_function
-from umpbt._validation import FINITE, HUGE, Domain, NoUMPBTError, refuse
+from umpbt._validation import FINITE, HUGE, Domain, NoUMPBTError, refuse, refuse_level
 from umpbt.models._family import admit_alternative
 
 LEVEL = Domain("between 1e-10 and 1e10, to be clear of rounding and overflow", 1e-10, 1e10, missing=True)

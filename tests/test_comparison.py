@@ -21,13 +21,12 @@ def greatest(function):
 
 
 def test_the_papers_table():
-    comparison = bayes.compare(umpbt.contingency_test(TABLE), TABLE)
+    comparison = bayes.compare(umpbt.contingency_test(TABLE))
     # Section 3.2.1, whose 3.02 for Albert's is an approximation; 2.99 is by quasi-Monte Carlo.
     published = {"UMPBT": 3.52, "gamma prior": 2.97, "Albert": 2.99, "empirical Dirichlet": 3.06}
     assert {name: round(comparison.bf[name], 2) for name in published} == published
     assert comparison.to_frame().bf.round(2)[list(published)].to_dict() == published
     assert all(name in repr(comparison) for name in [*published, "threshold gamma", "size alpha"])
-    assert "pass the table" in repr(bayes.compare(comparison.result))
 
 
 @pytest.mark.parametrize(
@@ -85,19 +84,22 @@ def test_arrays_keep_their_labels_and_cannot_be_changed():
 
 
 def test_tables_with_totals_and_stacks():
-    expected = bayes.compare(umpbt.contingency_test(TABLE), TABLE).log_bf
+    expected = bayes.compare(umpbt.contingency_test(TABLE)).log_bf
     framed = pd.DataFrame(TABLE).assign(All=np.sum(TABLE, axis=1))
-    assert bayes.compare(umpbt.contingency_test(framed), framed).log_bf == expected
+    assert bayes.compare(umpbt.contingency_test(framed)).log_bf == expected
     stack = [TABLE, np.zeros((4, 3))]
-    for name, log_bf in bayes.compare(umpbt.contingency_test(stack), stack).log_bf.items():
+    for name, log_bf in bayes.compare(umpbt.contingency_test(stack)).log_bf.items():
         assert_allclose(log_bf, [expected[name], np.nan], rtol=1e-12)
 
 
 def test_errors_name_their_cause():
     with pytest.raises(TypeError, match="not float"):
         bayes.compare(12.65)
-    with pytest.raises(TypeError, match="contingency_test"):
-        bayes.compare(umpbt.from_chi2(12.65, 6), TABLE)
-    for other in np.add(TABLE, 1), [[10, 20], [30, 5]]:
-        with pytest.raises(ValueError, match="computed from"):
-            bayes.compare(umpbt.contingency_test(TABLE), other)
+
+
+def test_a_table_is_compared_as_it_was_when_tested_and_only_within_the_limits():
+    table = np.array(TABLE)
+    result = umpbt.contingency_test(table)
+    table[:] = 1
+    assert round(bayes.compare(result).bf["empirical Dirichlet"], 2) == 3.06
+    assert "Albert" not in bayes.compare(umpbt.contingency_test(np.full((40, 40), 9))).bf

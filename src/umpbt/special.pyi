@@ -12,8 +12,8 @@ _Plain: TypeAlias = Real | np.ndarray | Sequence[Any]
 
 @type_check_only
 class _Binary(np.ufunc):  # type: ignore[misc]
-    @overload  # type: ignore[override]
-    def __call__(self, a: Real, b: Real, /) -> np.float64: ...
+    @overload
+    def __call__(self, a: Real, b: Real, /) -> np.float64: ...  # type: ignore[overload-overlap]
     @overload
     def __call__(self, a: _Plain, b: _Plain, /, out: FloatArray | None = None, **options: Any) -> FloatArray: ...
     @overload
@@ -23,8 +23,8 @@ class _Binary(np.ufunc):  # type: ignore[misc]
 
 @type_check_only
 class _Ternary(np.ufunc):  # type: ignore[misc]
-    @overload  # type: ignore[override]
-    def __call__(self, a: Real, b: Real, c: Real, /) -> np.float64: ...
+    @overload
+    def __call__(self, a: Real, b: Real, c: Real, /) -> np.float64: ...  # type: ignore[overload-overlap]
     @overload
     def __call__(
         self, a: _Plain, b: _Plain, c: _Plain, /, out: FloatArray | None = None, **options: Any

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._evaluate import evaluate
@@ -14,13 +13,12 @@ from umpbt._report import report, show_exp
 from umpbt._result import Result
 from umpbt._typing import Float
 from umpbt.bayes._statistics import SCALE
-from umpbt.bayes._tables import albert_log_bf, empirical_dirichlet_log_bf
+from umpbt.bayes._tables import LARGEST_TOTAL, MOST_LINES, albert_log_bf, empirical_dirichlet_log_bf
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._normal_mean import NormalMean
 from umpbt.models._student_t import StudentT
 from umpbt.procedures._table_result import TableResult
-from umpbt.procedures._tables import contingency_test
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,13 +64,11 @@ class Comparison(Immutable):
     def __repr__(self) -> str:
         design = self.result.design
         rows = {name: show_exp(value) for name, value in self._log_bfs.items()}
-        if _is_two_way(self.result) and "Albert" not in rows:
-            rows["note"] = "pass the table too, for Albert's and the empirical Dirichlet Bayes factors"
         rivals = report(f"Bayes factors BF10 for {design.model!r}, each rival at its greatest", rows)
         return f"{rivals}\n{report('The UMPBT', design._rows())}"
 
 
-def compare(result: Result, table: ArrayLike | None = None, *, workers: int = 1) -> Comparison:
+def compare(result: Result, *, workers: int = 1) -> Comparison:
     """Set a result's Bayes factor beside every other default Bayes factor that applies to it.
 
     Each rival's prior has the scale that favours the alternative most.
@@ -82,8 +78,8 @@ def compare(result: Result, table: ArrayLike | None = None, *, workers: int = 1)
     ========================== ============================== =================================
     ``gamma prior``            χ², two-sided z                `gamma_prior_log_bf`
     ``moment prior``           χ², F, two-sided z and t       `moment_prior_log_bf`, with r = 1
-    ``Albert``                 two-way tables                 `albert_log_bf`
-    ``empirical Dirichlet``    two-way tables                 `empirical_dirichlet_log_bf`
+    ``Albert``                 one two-way table              `albert_log_bf`
+    ``empirical Dirichlet``    one two-way table              `empirical_dirichlet_log_bf`
     ``p-value bound``          any result with a p-value      `pvalue_bound_log_bf`
     ``likelihood-ratio bound`` χ², F, two-sided z and t       `max_log_bf`, or its like for F
     ========================== ============================== =================================
@@ -92,8 +88,6 @@ def compare(result: Result, table: ArrayLike | None = None, *, workers: int = 1)
     ----------
     result : Result
         The outcome of any test, for one statistic or an array of them.
-    table : array_like, optional
-        The counts that `umpbt.contingency_test` was given. The two table Bayes factors need them.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
@@ -104,7 +98,7 @@ def compare(result: Result, table: ArrayLike | None = None, *, workers: int = 1)
     Examples
     --------
     >>> table = [[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]
-    >>> comparison = umpbt.bayes.compare(umpbt.contingency_test(table), table)
+    >>> comparison = umpbt.bayes.compare(umpbt.contingency_test(table))
     >>> print(*(f"{bf:.2f}" for bf in comparison.bf.values()))
     3.52 2.97 3.08 2.99 3.06 2.49 3.52
     """
@@ -115,8 +109,7 @@ def compare(result: Result, table: ArrayLike | None = None, *, workers: int = 1)
         if result.design.model._has_distribution:
             chi2_on_two_df = -2 * result.log_pvalue  # which, unlike the p-value, has not underflowed
             bounds = {"p-value bound": evaluate(_core.gamma_prior_maximum, (chi2_on_two_df, 2.0), workers), **bounds}
-    tables = {} if table is None else _of_table(result, table, workers)
-    log_bfs = {"UMPBT": result.log_bf, **priors, **tables, **bounds}
+    log_bfs = {"UMPBT": result.log_bf, **priors, **_of_table(result), **bounds}
     spread = {name: np.broadcast_to(value, result.statistic.shape)[()] for name, value in log_bfs.items()}
     return Comparison._trusted(result=result, _log_bfs=spread)
 
@@ -166,21 +159,12 @@ def _best_scale(a: Float, linear: Float, power: Float, rest: Float) -> Any:
     return np.fmin((slope + np.hypot(slope, 2 * np.sqrt(rest * surplus))) / (2 * rest), SCALE.high)
 
 
-def _is_two_way(result: Result) -> bool:
-    return isinstance(result, TableResult) and not result._one_way
-
-
-def _of_table(result: Any, table: ArrayLike, workers: int) -> dict[str, Float]:
-    if not _is_two_way(result):
-        raise TypeError("table is only for a result of contingency_test")
-    margins = np.shape(table)[-2:] != result.expected.shape[-2:]
-    try:
-        expected = contingency_test(table, margins=margins, allow_sparse=True).expected
-    except ValueError as error:
-        raise ValueError("table must hold the counts that result was computed from") from error
-    if not np.array_equal(expected, result.expected, equal_nan=True):
-        raise ValueError("table must hold the counts that result was computed from, but its totals differ")
+def _of_table(result: Result) -> dict[str, Float]:
+    """The Dirichlet Bayes factors, for one two-way table within their limits."""
+    counts = result._counts if isinstance(result, TableResult) else None
+    if counts is None or sum(counts.shape) > MOST_LINES or counts.sum(dtype=float) > LARGEST_TOTAL:
+        return {}
     return {
-        "Albert": albert_log_bf(table, margins=margins, workers=workers),
-        "empirical Dirichlet": empirical_dirichlet_log_bf(table, margins=margins, workers=workers),
+        "Albert": albert_log_bf(counts, margins=False),
+        "empirical Dirichlet": empirical_dirichlet_log_bf(counts, margins=False),
     }

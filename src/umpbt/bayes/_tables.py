@@ -11,9 +11,8 @@ from umpbt._typing import Float, FloatArray
 from umpbt._validation import Domain, common_shape, refuse
 from umpbt.bayes import _albert
 from umpbt.bayes._maximise import maximise
-from umpbt.procedures._counts import as_counts, check_counts, tally_counts
-from umpbt.procedures._labels import split_frame
-from umpbt.procedures._options import check_flags
+from umpbt.procedures._counts import check_counts, tally_counts
+from umpbt.procedures._tables import read_table
 from umpbt.procedures._totals import without_totals
 
 PRECISION = Domain("between 1e-100 and 1e100", 1e-100, 1e100)
@@ -99,13 +98,10 @@ def empirical_dirichlet_log_bf(
 
 def _read(table: ArrayLike, margins: bool | None) -> FloatArray:
     """The counts without labels or totals, by the rules of `contingency_test`."""
-    check_flags(margins=False if margins is None else margins)
-    cells, *labels = split_frame(table)
-    counts = check_counts(as_counts(cells, "table"), "table")
-    if counts.ndim < 2:
-        raise ValueError(f"table must have rows and columns of counts, but has shape {counts.shape}")
+    cells, row_labels, column_labels = read_table(table, margins)
+    counts = check_counts(cells, "table")
     if margins or (margins is None and counts.ndim == 2):
-        return without_totals(counts, labels[0], labels[1], margins)
+        return without_totals(counts, row_labels, column_labels, margins)
     return counts
 
 

@@ -77,12 +77,12 @@ class FisherF(Model):
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         return evaluate(_core.f_boundary, (theta, self.dfn, self.dfd, log_gamma), workers)
 
-    def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
+    def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
         solution: tuple[Float, ...] = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd), workers)
         require_reach(solution[1], log_gamma, "dfd", self.dfd)
         return solution
 
-    def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
+    def _match(self, alpha: Float, side: int, workers: int) -> Any:
         solution: tuple[Float, ...] = evaluate(_core.f_match, (alpha, self.dfn, self.dfd), workers)
         _, log_gamma, critical = solution
         unmatched = (critical <= 1 + TIE) | (log_gamma <= 0)

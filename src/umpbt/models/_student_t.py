@@ -55,13 +55,13 @@ class StudentT(Model):
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         return evaluate(_core.t_boundary, (theta, self.df, log_gamma), workers)
 
-    def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
+    def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
         upper: tuple[Float, ...] = evaluate(_core.t_optimum, (log_gamma, self.df), workers)
         theta, critical = upper
         require_reach(critical, log_gamma, "df", self.df)
         return upper if side > 0 else (-theta, -critical)
 
-    def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
+    def _match(self, alpha: Float, side: int, workers: int) -> Any:
         if holds_anywhere(alpha >= 0.5):
             refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
         upper: tuple[Float, ...] = evaluate(_core.t_match, (alpha, self.df), workers)

@@ -29,6 +29,7 @@ class TableResult(Result):
     _row_totals: np.ndarray  # (..., rows), or (...) for goodness of fit
     _weights: np.ndarray  # (..., columns): the column totals, or the null's probabilities or counts
     _one_way: bool
+    _counts: np.ndarray | None = None  # of a single two-way table, for `bayes.compare`
 
     @property
     def df(self) -> Float:

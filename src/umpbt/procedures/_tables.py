@@ -1,7 +1,9 @@
 """The χ² test of a two-way table (section 3.2.1 of the paper)."""
 
 import math
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt.procedures._counts import (
@@ -17,6 +19,17 @@ from umpbt.procedures._labels import split_frame
 from umpbt.procedures._options import Options, check_flags
 from umpbt.procedures._table_result import TableResult
 from umpbt.procedures._totals import may_hold_totals, named_total, without_totals
+
+
+def read_table(table: ArrayLike, margins: bool | None) -> tuple[np.ndarray, list[Any] | None, list[Any] | None]:
+    """A table or stack as counts, still unchecked and with any totals, and its row and column labels."""
+    if margins is not None:
+        check_flags(margins=margins)
+    cells, row_labels, column_labels = split_frame(table)
+    counts = as_counts(cells, "table")
+    if counts.ndim < 2:
+        raise ValueError(f"table must have rows and columns of counts, but has shape {counts.shape}")
+    return counts, row_labels, column_labels
 
 
 def contingency_test(
@@ -66,11 +79,8 @@ def contingency_test(
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.4f}")
     12.654 6 3.5217
     """
-    check_flags(correction=correction, margins=False if margins is None else margins, allow_sparse=allow_sparse)
-    cells, row_labels, column_labels = split_frame(table)
-    counts = as_counts(cells, "table")
-    if counts.ndim < 2:
-        raise ValueError(f"table must have rows and columns of counts, but has shape {counts.shape}")
+    check_flags(correction=correction, allow_sparse=allow_sparse)
+    counts, row_labels, column_labels = read_table(table, margins)
     stack = counts.shape[:-2]
     if margins:
         counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, True)
@@ -84,7 +94,13 @@ def contingency_test(
     rows, totals = counts.shape[-2], tally.totals.T.reshape((*stack, len(tally.totals)))
     options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
     result = conclude(
-        tally, stack, options, _row_totals=totals[..., :rows], _weights=totals[..., rows:], _one_way=False
+        tally,
+        stack,
+        options,
+        _row_totals=totals[..., :rows],
+        _weights=totals[..., rows:],
+        _one_way=False,
+        _counts=None if stack else counts.copy(),
     )
     if not stack and math.isnan(tally.statistic[0]):
         refuse_untestable(result, counts, "table", "at least two rows and two columns that are not empty")

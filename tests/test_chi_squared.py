@@ -97,6 +97,22 @@ def test_thresholds_barely_above_one_follow_their_limit():
     assert_allclose(umpbt.ChiSquared(df).design(log_gamma=log_gamma).theta, 2 * np.sqrt((df + 2) * log_gamma), 1e-12)
 
 
+def test_a_vast_df_gives_the_z_test():
+    z, df = stats.norm.isf(0.05), np.array([1e30, 1e100, 1e308])
+    design = umpbt.ChiSquared(df).design(alpha=0.05)
+    assert_allclose(design.log_gamma, z**2 / 2, 1e-12)
+    assert_allclose(design.theta, z * np.sqrt(2) * np.sqrt(df), 1e-12)
+    either_side = umpbt.ChiSquared([1e9, np.nextafter(1e9, 2e9)]).design(alpha=[[0.05], [1e-300]])
+    assert_allclose(*either_side.theta.T, 1e-11)
+
+
+def test_a_column_of_whole_df_has_the_bits_of_each_alone(rng):
+    df = rng.integers(1, 30, (20, 25))
+    for threshold in ({"alpha": 0.01}, {"gamma": 4}):
+        alone = [umpbt.ChiSquared(each).design(**threshold).theta for each in df.ravel()]
+        assert_array_equal(umpbt.ChiSquared(df).design(**threshold).theta.ravel(), alone)
+
+
 def test_designs_exist_at_every_scale():
     df, log_gamma = np.logspace(-100, 300, 41)[:, None], np.logspace(-100, 300, 41)
     design = umpbt.ChiSquared(df).design(log_gamma=log_gamma)

@@ -143,3 +143,10 @@ def test_layouts_and_empty_grids():
 def test_refusals(options, error, naming):
     with pytest.raises(error, match=naming):
         umpbt.simulate(**{"design": DESIGN, "theta": 1, **options})
+
+
+def test_vast_effects_are_drawn_rightly_or_refused():
+    assert umpbt.simulate(umpbt.FisherF(1, 30).design(), 1e22, replicates=1000, rng=1).rate == 1
+    for model, theta in [(umpbt.Poisson(1, 3), 1e30), (umpbt.NegativeBinomial(5, 0.5), 1e-30)]:
+        with pytest.raises(ValueError, match="theta must be such that the counts"):
+            umpbt.simulate(model.design(), theta, replicates=10, rng=1)

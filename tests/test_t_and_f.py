@@ -139,7 +139,7 @@ def test_f_tends_to_chi_squared():
         (lambda: StudentT(5).design(gamma=1), NoUMPBTError, "gamma"),
         (lambda: StudentT([9, 1]).design(alpha=1e-200), ValueError, r"too strict where df\[1\] is 1"),
         (lambda: StudentT(50).design(log_gamma=1e20), ValueError, "too strict"),
-        (lambda: FisherF(3, 50).design(log_gamma=1e308), ValueError, "too strict"),
+        (lambda: FisherF(3, 50).design(log_gamma=1e299), ValueError, "too strict"),
     ],
 )
 def test_errors_name_their_cause(call, error, message):

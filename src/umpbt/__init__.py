@@ -1,28 +1,83 @@
 """Uniformly most powerful Bayesian tests: from a test statistic to a Bayes factor, with no prior to choose."""
 
-from umpbt import bayes, special
+from umpbt import bayes, existence, plot, special
 from umpbt._config import __version__, show_config
 from umpbt._design import Design
 from umpbt._model import Model
 from umpbt._result import Result
 from umpbt._validation import NoUMPBTError
+from umpbt.models._binomial import Binomial, NegativeBinomial
 from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._custom import CustomModel
+from umpbt.models._exponential_family import ExponentialFamily
+from umpbt.models._fisher_f import FisherF
+from umpbt.models._gamma import Exponential, NormalVariance
+from umpbt.models._normal_mean import NormalMean
+from umpbt.models._odds_ratio import OddsRatio
+from umpbt.models._poisson import Poisson
+from umpbt.models._student_t import StudentT
+from umpbt.planning._chi_squared import sample_size
+from umpbt.planning._effect_size import cell_probabilities, cohens_w
+from umpbt.planning._one_sample import sample_size_for
+from umpbt.procedures._exact import binomial_test, fisher_test, poisson_test
+from umpbt.procedures._goodness_of_fit import goodness_of_fit_test
+from umpbt.procedures._likelihood_ratio import likelihood_ratio_test
+from umpbt.procedures._other_results import from_result
+from umpbt.procedures._pvalues import from_pvalue
+from umpbt.procedures._quadratic_forms import score_test, wald_test
 from umpbt.procedures._statistics import from_chi2
+from umpbt.procedures._t_and_f import from_f, from_t
+from umpbt.procedures._table_result import TableResult
+from umpbt.procedures._tables import contingency_test
+from umpbt.procedures._z import from_z
+from umpbt.simulation._designs import simulate
+from umpbt.simulation._results import Simulation, TableSimulation
+from umpbt.simulation._tables import simulate_tables
 
 __all__ = [
+    "Binomial",
     "ChiSquared",
+    "CustomModel",
     "Design",
+    "Exponential",
+    "ExponentialFamily",
+    "FisherF",
     "Model",
+    "NegativeBinomial",
     "NoUMPBTError",
+    "NormalMean",
+    "NormalVariance",
+    "OddsRatio",
+    "Poisson",
     "Result",
+    "Simulation",
+    "StudentT",
+    "TableResult",
+    "TableSimulation",
     "__version__",
     "bayes",
+    "binomial_test",
+    "cell_probabilities",
+    "cohens_w",
+    "contingency_test",
+    "existence",
+    "fisher_test",
     "from_chi2",
+    "from_f",
+    "from_pvalue",
+    "from_result",
+    "from_t",
+    "from_z",
+    "goodness_of_fit_test",
+    "likelihood_ratio_test",
+    "plot",
+    "poisson_test",
+    "sample_size",
+    "sample_size_for",
+    "score_test",
     "show_config",
+    "simulate",
+    "simulate_tables",
     "special",
+    "wald_test",
 ]
-from umpbt._exports_data import *  # noqa: F403
-from umpbt._exports_families import *  # noqa: F403
-from umpbt._exports_noncentral import *  # noqa: F403
-from umpbt._exports_studies import *  # noqa: F403
-from umpbt._exports_theory import *  # noqa: F403

@@ -33,11 +33,10 @@ def first_index(faulty: ArrayLike) -> tuple[int, ...]:
 
 
 def describe_first(faulty: ArrayLike, name: str, values: ArrayLike) -> str:
-    """The first faulty value and its place among `values`, which broadcast to `faulty`, as in "y[3] is -1"."""
-    array, found = np.asarray(values), first_index(faulty)
-    index = tuple(i % length for i, length in zip(found[len(found) - array.ndim :], array.shape, strict=True))
+    """The first faulty value and its place after broadcasting, as in "y[3] is -1"."""
+    index = first_index(faulty)
     place = f"[{', '.join(map(str, index))}]" if index else ""
-    value = repr(float(array[index])).removesuffix(".0")
+    value = repr(float(np.broadcast_to(values, np.shape(faulty))[index])).removesuffix(".0")
     return f"{name}{place} is {value}"
 
 
@@ -47,10 +46,10 @@ def refuse(faulty: ArrayLike, name: str, values: ArrayLike, allowed: str, error:
         raise error(f"{name} must be {allowed}, but {describe_first(faulty, name, values)}")
 
 
-def refuse_level(unmatched: Any, alpha: Float, limits: Float) -> None:
+def refuse_level(unmatched: Any, alpha: Float, limits: Float, given: str = "these parameters") -> None:
     """Raise for the first α that is too large to match, with the limit that applies to it."""
     limit = np.broadcast_to(limits, np.shape(unmatched))[first_index(unmatched)]
-    refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist", NoUMPBTError)
+    refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist with {given}", NoUMPBTError)
 
 
 def holds_anywhere(flags: Any) -> bool:

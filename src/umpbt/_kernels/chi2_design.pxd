@@ -5,19 +5,20 @@
 #
 # Both rise with z, so either threshold fixes the design through one root.
 
-from libc.math cimport INFINITY, M_SQRT2, NAN
+from libc.math cimport M_SQRT2, NAN
 
 from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.bessel cimport iv_ratio, log_0f1
 from umpbt._kernels.block cimport (
-    VECTORS, add_input, add_output, bind2, bind3, get, output, put, read, run_either, varying, written,
+    VECTORS, add_input, add_output, bind2, bind3, get, output, put, read, run_either, run_where, varying, written,
 )
 from umpbt._kernels.brent cimport find_root, widen_down, widen_up
 from umpbt._kernels.chi2_factor cimport chi2_log_bf, least_argument
 from umpbt._kernels.chi2_tail cimport chi2_ilogsf, shape_of
 from umpbt._kernels.elementary cimport is_positive, log
+from umpbt._kernels.normal cimport normal_ilogsf
 from umpbt._kernels.vector cimport (
-    at_least, at_most, equal, fabs, fma, less, mask, maximum, routine, select, splat, sqrt, vec,
+    at_least, fabs, fma, greater, less, mask, maximum, routine, select, splat, sqrt, vec,
 )
 
 cdef enum:
@@ -114,34 +115,42 @@ cdef inline vec argument_bound(vec excess, vec order) noexcept nogil:
     return M_SQRT2 * sqrt(excess) * sqrt(fma(0.5, excess, order))
 
 
-cdef inline routine chi2_maximum(const Block* block) noexcept nogil:
-    """(y, df) -> the theta that maximises g(y, theta), and log g there. Both are 0 for y <= df."""
+cdef inline routine maximum_at_excess(const Block* block) noexcept nogil:
+    """(y - df, df) -> the theta that maximises g(y, theta), and log g there. Both are 0 for y <= df."""
     cdef vec b[VECTORS]
-    cdef vec excess[VECTORS]
     cdef vec lower[VECTORS]
     cdef vec upper[VECTORS]
     cdef vec z[VECTORS]
     cdef Column shape = shape_of(b, block, 1)
     cdef Block call
-    cdef vec y, df, limit
+    cdef vec excess, df, limit
     cdef mask interior
     cdef Py_ssize_t i
     for i in range(block.count):
-        excess[i] = get(block, 0, i) - get(block, 1, i)
-        lower[i] = widen_down(argument_bound(excess[i], read(shape, i) + 0.5))
-        upper[i] = widen_up(argument_bound(excess[i], read(shape, i) + 1.0))
+        lower[i] = widen_down(argument_bound(get(block, 0, i), read(shape, i) + 0.5))
+        upper[i] = widen_up(argument_bound(get(block, 0, i), read(shape, i) + 1.0))
     bind3(&call, block.count, varying(lower), varying(upper), shape, z)
-    add_input(&call, varying(excess))
+    add_input(&call, block.arg[0])
     find_root(excess_residual, &call)
     bind2(&call, block.count, varying(z), shape, block.out[1])
     evidence(&call)
     for i in range(block.count):
-        y, df = get(block, 0, i), get(block, 1, i)
-        interior = is_positive(df) & is_positive(excess[i])
-        limit = select(equal(y, INFINITY), INFINITY, select(at_most(y, df), 0, NAN))
-        limit = select(at_least(y, 0) & is_positive(df), limit, NAN)
-        put(block, 0, i, select(interior, z[i] * (z[i] / y), limit))
+        excess, df = get(block, 0, i), get(block, 1, i)
+        interior = is_positive(df) & is_positive(excess)
+        limit = select(is_positive(df) & at_least(excess, -df), maximum(excess, 0), NAN)
+        put(block, 0, i, select(interior, noncentrality(z[i], read(shape, i), excess), limit))
         put(block, 1, i, select(interior, written(block, 1, i), limit))
+
+
+cdef inline routine chi2_maximum(const Block* block) noexcept nogil:
+    """(y, df) -> the same."""
+    cdef vec excess[VECTORS]
+    cdef Block call = block[0]
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        excess[i] = select(at_least(get(block, 0, i), 0), get(block, 0, i) - get(block, 1, i), NAN)
+    call.arg[0] = varying(excess)
+    maximum_at_excess(&call)
 
 
 cdef inline routine chi2_optimum(const Block* block) noexcept nogil:
@@ -173,9 +182,23 @@ cdef inline routine chi2_optimum(const Block* block) noexcept nogil:
         put(block, 1, i, get(block, 1, i) + written(block, 1, i))
 
 
+cdef inline routine vast_quantile_excess(const Block* block) noexcept nogil:
+    """(log alpha, df) -> y - df by Cornish and Fisher's expansion, where y itself has too few digits to give it."""
+    cdef vec z, z2, spread, rest
+    cdef Py_ssize_t i
+    normal_ilogsf(block)
+    for i in range(block.count):
+        z, spread = written(block, 0, i), M_SQRT2 * sqrt(get(block, 1, i))
+        z2 = z * z
+        rest = z * (z2 - 7.0) / (9.0 * spread) - fma(fma(6, z2, 14), z2, -32) / (405.0 * get(block, 1, i))
+        put(block, 0, i, fma(z, spread, fma(2.0 / 3, z2 - 1.0, rest)))
+
+
 cdef inline routine chi2_match(const Block* block) noexcept nogil:
     """(alpha, df) -> theta, log gamma and the critical value of the UMPBT of that size. theta is 0 if none exists."""
     cdef vec scratch[VECTORS]
+    cdef vec excess[VECTORS]
+    cdef mask vast[VECTORS]
     cdef Column critical = output(block, 2)
     cdef Block call
     cdef vec log_gamma
@@ -184,9 +207,13 @@ cdef inline routine chi2_match(const Block* block) noexcept nogil:
         scratch[i] = log(get(block, 0, i))
     bind2(&call, block.count, varying(scratch), block.arg[1], block.out[2])
     chi2_ilogsf(&call)
-    bind2(&call, block.count, critical, block.arg[1], block.out[0])
+    for i in range(block.count):
+        excess[i], vast[i] = read(critical, i) - get(block, 1, i), greater(get(block, 1, i), 1e9)
+    call.out[0] = <double*>excess
+    run_where(vast_quantile_excess, &call, vast)
+    bind2(&call, block.count, varying(excess), block.arg[1], block.out[0])
     add_output(&call, block.out[1])
-    chi2_maximum(&call)
+    maximum_at_excess(&call)
     # A p-value of exactly alpha must not reject by rounding, so gamma is the Bayes factor as computed
     # at the critical value, unless cancellation has spoilt that.
     bind3(&call, block.count, critical, block.arg[1], output(block, 0), scratch)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._typing import Float
 from umpbt._validation import OPEN_UNIT, POSITIVE, TINY, Domain, common_shape, refuse
-from umpbt.models._family import MAX_COUNT, BoundedCountFamily, CountFamily, Kernels, inside_unit
+from umpbt.models._family import MAX_COUNT, BoundedCountFamily, CountFamily, Kernels, inside_unit, require_drawable
 
 TRIALS = Domain(f"a whole number from 1 to {MAX_COUNT:g}", 1, MAX_COUNT, whole=True)
 TRIALS_DATA = replace(TRIALS, missing=True)
@@ -103,4 +103,6 @@ class NegativeBinomial(CountFamily):
         return inside_unit(self.r / (self.r + y))
 
     def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+        with np.errstate(all="ignore"):
+            require_drawable((self.r + 1) * (1 - theta) / theta, theta)
         return rng.negative_binomial(self.r, theta, size).astype(np.float64)

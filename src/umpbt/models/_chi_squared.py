@@ -66,7 +66,7 @@ class ChiSquared(Model):
         solution = self._solve(_core.chi2_match, alpha, workers)
         unmatched = solution[0] == 0
         if holds_anywhere(unmatched):
-            refuse_level(unmatched, alpha, self._null_tail(self.df, 1, workers))
+            refuse_level(unmatched, alpha, self._null_tail(self.df, 1, workers), "this df")
         return solution
 
     def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:

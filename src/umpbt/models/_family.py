@@ -34,6 +34,11 @@ def inside_unit(p: Float) -> Any:
     return np.minimum(np.maximum(p, TINY), math.nextafter(1, 0))
 
 
+def require_drawable(typical_count: Float, theta: Float) -> None:
+    """NumPy draws counts as 64-bit integers."""
+    refuse(typical_count > 1e17, "theta", theta, "such that the counts to be drawn stay below 1e17")
+
+
 class Kernels(NamedTuple):
     """A family's ufuncs. Each takes the arguments shown, and then the family's fixed parameters."""
 

@@ -20,6 +20,7 @@ from umpbt._validation import (
     holds_anywhere,
     refuse_level,
 )
+from umpbt.models._chi_squared import ChiSquared
 
 # The limits of `_kernels/f_tail.pxd`.
 NUMERATOR_DF = Domain("between 0.1 and 1e12", 0.1, 1e12)
@@ -101,4 +102,6 @@ class FisherF(Model):
         return evaluate(_core.exp, (self._log_pvalue(critical, "greater", workers),), workers)
 
     def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
-        return rng.noncentral_f(self.dfn, self.dfd, theta, size)
+        numerator = ChiSquared._trusted(df=self.dfn)._sample(theta, size, rng) / self.dfn
+        with np.errstate(all="ignore"):
+            return numerator / (rng.chisquare(self.dfd, size) / self.dfd)

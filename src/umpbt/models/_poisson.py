@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._typing import Float
 from umpbt._validation import NON_NEGATIVE, Domain, common_shape, refuse
-from umpbt.models._family import MAX_COUNT, CountFamily, Kernels
+from umpbt.models._family import MAX_COUNT, CountFamily, Kernels, require_drawable
 
 FACTOR = Domain("from 1e-150 to 1e150", 1e-150, 1e150)  # so that the mean count and the alternatives fit in float64
 FACTOR_DATA = replace(FACTOR, missing=True)
@@ -61,4 +61,6 @@ class Poisson(CountFamily):
 
     def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
         with np.errstate(all="ignore"):
-            return rng.poisson(self.exposure * theta, size).astype(np.float64)
+            mean = self.exposure * theta
+        require_drawable(mean, theta)
+        return rng.poisson(mean, size).astype(np.float64)

@@ -275,6 +275,7 @@ def test_a_stacks_expected_counts_keep_every_digit(scale):
     assert result.min_expected[1] == alone.min_expected
 
 
+@pytest.mark.memory
 def test_memory_stays_within_twice_the_answers(rng):
     tables = rng.integers(5, 100, (10**5, 4, 3))
     tracemalloc.start()

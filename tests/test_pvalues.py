@@ -179,6 +179,7 @@ def test_the_result_is_its_own():
         assert copy.to_frame()["pvalue"].to_dict() == {"rs1": 0.05, "rs2": 0.3}
 
 
+@pytest.mark.memory
 def test_memory_stays_within_twice_the_answers(rng):
     p = rng.random(10**6)
     tracemalloc.start()

@@ -86,6 +86,7 @@ def test_an_interrupt_stops_the_run_and_its_threads(workers):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.memory
 def test_memory_does_not_grow_with_replicates(workers):
     tracemalloc.start()
     umpbt.simulate_tables(CELLS, 100, replicates=5_000_000, workers=workers)

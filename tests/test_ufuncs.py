@@ -88,6 +88,7 @@ def test_narrow_types_are_computed_in_float64(dtype):
     assert result[0] == umpbt.special.log_iv(3.0, 7.0)
 
 
+@pytest.mark.memory
 def test_out_allocates_nothing_that_grows():
     y, out = np.linspace(0, 100, 10**6), np.empty(10**6)
     tracemalloc.start()

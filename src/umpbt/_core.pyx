@@ -16,13 +16,15 @@ from umpbt._docstrings import DOCSTRINGS
 cdef extern from *:
     """
     #if defined(__x86_64__)
-    #define cpu_has(feature) __builtin_cpu_supports(feature)
+    #define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    #define HAS_AVX512 (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") \\
+                        && __builtin_cpu_supports("avx512vl"))
     #else
-    #define cpu_has(feature) 0
+    #define HAS_AVX2 0
+    #define HAS_AVX512 0
     #endif
     """
-    bint HAS_AVX2 "(cpu_has(\"avx2\") && cpu_has(\"fma\"))"
-    bint HAS_AVX512 "(cpu_has(\"avx512f\") && cpu_has(\"avx512dq\"))"
+    bint HAS_AVX2, HAS_AVX512
 
 cnp.import_array()
 cnp.import_ufunc()

@@ -2,7 +2,9 @@
 
 from libc.stdint cimport uintptr_t
 
-from umpbt._kernels.abi cimport BLOCK_SIZE, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, VARYING, Block, Column, Kernel
+from umpbt._kernels.abi cimport (
+    BLOCK_SIZE, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Column, Kernel, Lookahead,
+)
 
 cdef extern from "<fenv.h>" nogil:
     enum: FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
@@ -50,6 +52,7 @@ cdef inline void run_once(const Loop* loop, const double* arguments, double* res
     cdef Block block
     cdef int k
     block.count, block.inputs, block.outputs = 1, loop.inputs, loop.outputs
+    block.ahead = NULL
     for k in range(loop.inputs):
         block.arg[k] = repeated(buffers + k * MAX_LANES, arguments[k])
     for k in range(loop.outputs):
@@ -71,6 +74,7 @@ cdef inline void run_strided(const Loop* loop, char** data, const Py_ssize_t* st
     cdef double* buffer
     cdef char* first
     cdef Block block
+    cdef Lookahead ahead
     cdef Py_ssize_t i, length, start = 0, most = BLOCK_SIZE
     cdef bint aliased = False, direct
     cdef int j, k, flags = raised_flags()
@@ -105,6 +109,12 @@ cdef inline void run_strided(const Loop* loop, char** data, const Py_ssize_t* st
                 block.out[k - loop.inputs] = <double*>data[k] + start
             else:
                 block.out[k - loop.inputs] = aligned(space) + k * BLOCK_SIZE
+        block.ahead = &ahead if start + 2 * BLOCK_SIZE <= size else NULL
+        if block.ahead != NULL:
+            ahead.fetched = 0
+            for k in range(STREAMS):
+                j = min(k, loop.inputs)
+                ahead.stream[k] = data[j] + (start + BLOCK_SIZE) * steps[j] if steps[j] else <char*>space
         loop.kernel(&block)
         for k in range(loop.inputs, loop.inputs + loop.outputs):
             first, buffer = data[k] + start * steps[k], block.out[k - loop.inputs]

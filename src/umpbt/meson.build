@@ -7,7 +7,7 @@ instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {
     'avx2': ['-DUMPBT_AVX2', '-mavx2', '-mfma', '-mpopcnt'],
-    'avx512': ['-DUMPBT_AVX512', '-mavx512f', '-mavx512dq', '-mfma', '-mpopcnt'],
+    'avx512': ['-DUMPBT_AVX512', '-mavx512f', '-mavx512dq', '-mavx512bw', '-mavx512vl', '-mfma', '-mpopcnt'],
   }
 endif
 

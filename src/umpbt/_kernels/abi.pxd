@@ -5,6 +5,7 @@ cdef enum:
     MAX_LANES = 8
     MAX_INPUTS = 10
     MAX_OUTPUTS = 6
+    STREAMS = 4
 
 cdef enum:
     SHARED = 0
@@ -17,6 +18,12 @@ cdef struct Column:
     Py_ssize_t wrap
 
 
+cdef struct Lookahead:
+    # Where the next block's operands lie, and how many bytes of each have been asked for.
+    const char* stream[STREAMS]
+    Py_ssize_t fetched
+
+
 cdef struct Block:
     # Whole vectors only: spare lanes repeat a real element. Outputs never overlap inputs.
     Py_ssize_t count
@@ -24,6 +31,7 @@ cdef struct Block:
     int outputs
     Column arg[MAX_INPUTS]
     double* out[MAX_OUTPUTS]
+    Lookahead* ahead  # or NULL
 
 
 ctypedef void (*Kernel)(const Block* block) noexcept nogil

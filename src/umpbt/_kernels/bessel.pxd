@@ -13,7 +13,7 @@ from umpbt._kernels.abi cimport Block, Kernel
 from umpbt._kernels.bessel_debye cimport debye_iv_ratio, debye_log_0f1, debye_log_iv
 from umpbt._kernels.bessel_series cimport beyond_series, series_iv_ratio, series_log_0f1, series_log_iv
 from umpbt._kernels.block cimport (
-    VECTORS, bind2, bind3, extent, get, put, run_sorted, run_where, shared, varying, written,
+    VECTORS, bind2, bind3, extent, get, look_ahead, put, run_sorted, run_where, shared, varying, written,
 )
 from umpbt._kernels.coefficients cimport HALF_LOG_2PI
 from umpbt._kernels.elementary cimport expm1_normal, hypot, is_positive, log, log1p, log1p_normal, log_ratio, logaddexp
@@ -55,6 +55,7 @@ cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
         vast[i] = is_vast(z2[i])
         any_vast |= vast[i]
     bind2(&squared, block.count, block.arg[0], varying(z2), block.out[0])
+    squared.ahead = block.ahead
     run_sorted(debye_log_0f1, series_log_0f1, &squared, large, block.count * LANES // 8)
     if any_lane(any_vast):
         run_where(vast_log_0f1, block, vast)
@@ -81,6 +82,7 @@ cdef inline routine log_cosh(const Block* block) noexcept nogil:
         z[i] = sqrt(square)
         if any_lane(is_vast(square)):
             z[i] = select(is_vast(square), sqrt(get(block, 1, i)) * sqrt(get(block, 2, i)), z[i])
+        look_ahead(block)
         rise = expm1_normal(minimum(z[i], 20))
         put(block, 0, i, rise * rise / fma(2, rise, 2))
     for i in range(block.count):
@@ -117,6 +119,7 @@ cdef inline routine log_hyp0f1(const Block* block) noexcept nogil:
     cdef mask valid
     cdef Py_ssize_t i
     bind3(&factored, block.count, block.arg[0], block.arg[1], shared(&four), block.out[0])
+    factored.ahead = block.ahead
     log_0f1(&factored)
     for i in range(block.count):
         valid = is_positive(get(block, 0, i)) & at_least(get(block, 1, i), 0)
@@ -166,6 +169,7 @@ cdef inline routine vast_iv_ratio(const Block* block) noexcept nogil:
 cdef inline void scaled_log_iv(const Block* block, vec scaled) noexcept nogil:
     cdef Block call
     bind3(&call, block.count, block.arg[0], block.arg[1], shared(&scaled), block.out[0])
+    call.ahead = block.ahead
     by_region(&call, series_log_iv, debye_log_iv, vast_log_iv)
 
 

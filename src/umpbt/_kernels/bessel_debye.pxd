@@ -7,7 +7,7 @@
 # C and E are polynomials fitted over this region, half as long as the expansion's own.
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport VECTORS, derived, extent, get, is_shared, put, read, written
+from umpbt._kernels.block cimport VECTORS, derived, extent, get, is_shared, look_ahead, put, read, written
 from umpbt._kernels.coefficients cimport (
     DEBYE_ORDER, DEBYE_ROWS, HALF_LOG_2PI, STIRLING_FROM, debye_log_rows, debye_ratio_rows,
 )
@@ -47,11 +47,13 @@ cdef inline routine add_log_correction(const Block* block, double shift, const v
         v2 = capped_square(get(block, 0, 0) - shift)
         debye_log_rows(common, v2)
         for i in range(block.count):
+            look_ahead(block)
             put(block, 0, i, written(block, 0, i) + sum_rows(common, v2, t[i]))
     else:
         for i in range(block.count):
             v2 = capped_square(get(block, 0, i) - shift)
             debye_log_rows(own, v2)
+            look_ahead(block)
             put(block, 0, i, written(block, 0, i) + sum_rows(own, v2, t[i]))
 
 

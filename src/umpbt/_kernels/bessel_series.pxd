@@ -8,7 +8,7 @@
 from libc.math cimport M_LN2
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport VECTORS, bind2, derived, get, is_shared, put, read, varying, written
+from umpbt._kernels.block cimport VECTORS, bind2, derived, get, is_shared, look_ahead, put, read, varying, written
 from umpbt._kernels.coefficients cimport SERIES_REACH, SERIES_SLOPE
 from umpbt._kernels.elementary cimport log, log1p_normal
 from umpbt._kernels.gamma cimport log_factorials
@@ -62,10 +62,12 @@ cdef inline routine sum_series(const Block* block, double shift) noexcept nogil:
     if is_shared(block, 0) and block.count > 1:
         prepare_series(&common, get(block, 0, 0) + shift)
         for i in range(block.count):
+            look_ahead(block)
             put(block, 0, i, series_excess(&common, get(block, 1, i)))
     else:
         for i in range(block.count):
             prepare_series(&own, get(block, 0, i) + shift)
+            look_ahead(block)
             put(block, 0, i, series_excess(&own, get(block, 1, i)))
 
 
@@ -85,6 +87,7 @@ cdef inline routine sum_raised_series(const Block* block, double shift, void* ou
     for i in range(block.count):
         z2[i] = get(block, 1, i) * get(block, 1, i)
     bind2(&squared, block.count, block.arg[0], varying(z2), out)
+    squared.ahead = block.ahead
     sum_series(&squared, shift)
 
 

@@ -3,8 +3,10 @@
 # A kernel is `routine name(const Block* block)`. Its result for an element may depend on that
 # element's inputs alone: not on its neighbours, nor on whether a column is shared.
 
-from umpbt._kernels.abi cimport BLOCK_SIZE, MAX_INPUTS, MAX_OUTPUTS, SHARED, VARYING, Block, Column, Kernel
-from umpbt._kernels.vector cimport LANES, any_lane, load, mask, pack, routine, splat, store, tally, unpack, vec
+from umpbt._kernels.abi cimport (
+    BLOCK_SIZE, MAX_INPUTS, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Column, Kernel, Lookahead,
+)
+from umpbt._kernels.vector cimport LANES, any_lane, load, mask, pack, prefetch, routine, splat, store, tally, unpack, vec
 
 cdef enum:
     VECTORS = BLOCK_SIZE // LANES
@@ -56,10 +58,25 @@ cdef inline Column output(const Block* block, int k) noexcept nogil:
     return Column(block.out[k], VARYING)
 
 
+cdef inline void look_ahead(const Block* block) noexcept nogil:
+    """Ask for one vector of each of the next block's operands.
+
+    A kernel of several loops touches memory only in its first and last, and would wait for it there.
+    Called from its slowest loop, this overlaps that wait with the arithmetic.
+    """
+    cdef Lookahead* ahead = block.ahead
+    cdef int k
+    if ahead != NULL and ahead.fetched < BLOCK_SIZE * 8:
+        for k in range(STREAMS):
+            prefetch(ahead.stream[k] + ahead.fetched)
+        ahead.fetched += LANES * 8
+
+
 cdef inline void begin(Block* block, Py_ssize_t count) noexcept nogil:
     block.count = count
     block.inputs = 0
     block.outputs = 0
+    block.ahead = NULL
 
 
 cdef inline void add_input(Block* block, Column column) noexcept nogil:
@@ -107,6 +124,7 @@ cdef inline routine run_where(Kernel kernel, const Block* block, const mask* whe
         return
 
     begin(&part, (chosen + LANES - 1) // LANES)
+    part.ahead = block.ahead
     for k in range(block.inputs):
         if is_shared(block, k):
             add_input(&part, block.arg[k])

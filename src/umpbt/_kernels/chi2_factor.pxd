@@ -25,6 +25,7 @@ cdef inline routine chi2_log_bf(const Block* block) noexcept nogil:
     cdef mask inside
     cdef Py_ssize_t i
     bind3(&call, block.count, shape_of(b, block, 1), block.arg[0], block.arg[2], block.out[0])
+    call.ahead = block.ahead
     log_0f1(&call)
     for i in range(block.count):
         y, theta = get(block, 0, i), get(block, 2, i)

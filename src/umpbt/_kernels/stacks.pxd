@@ -3,10 +3,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from umpbt._kernels.vector cimport LANES, any_lane, floor, greater, less, load, mask, nowhere, vec
-
-cdef extern from * nogil:
-    void __builtin_prefetch(const void* address)
+from umpbt._kernels.vector cimport LANES, any_lane, floor, greater, less, load, mask, nowhere, prefetch, vec
 
 ctypedef fused number:
     double
@@ -97,12 +94,12 @@ cdef inline void read_tile(const Stack* stack, Py_ssize_t first, Py_ssize_t tabl
         gather(stack, corner + i * stack.row_step, walk, tile + i * stack.columns * LANES)
 
 
-cdef inline void prefetch(const Stack* stack, Py_ssize_t first) noexcept nogil:
+cdef inline void prefetch_tile(const Stack* stack, Py_ssize_t first) noexcept nogil:
     """Ask early for a tile's memory, since `read_tile` jumps about too much for the CPU to foresee it."""
     cdef Py_ssize_t line
     if stack.table_step <= 8 * stack.rows * stack.columns:
         for line in range(LANES * stack.table_step // 64):
-            __builtin_prefetch(stack.data + first * stack.table_step + 64 * line)
+            prefetch(stack.data + first * stack.table_step + 64 * line)
 
 
 cdef inline Py_ssize_t read_run(

@@ -11,7 +11,7 @@ from umpbt._kernels.block cimport get, put
 from umpbt._kernels.decimal_text cimport short_decimal
 from umpbt._kernels.export cimport export
 from umpbt._kernels.quadratic_form cimport ASYMMETRIC, INDEFINITE, MAX_ORDER, factorise, quadratic_form
-from umpbt._kernels.stacks cimport Stack, any_invalid, as_stack, prefetch, read_tile
+from umpbt._kernels.stacks cimport Stack, any_invalid, as_stack, prefetch_tile, read_tile
 from umpbt._kernels.table_statistics cimport LIKELIHOOD_RATIO, NEYMAN, PEARSON, Summary, contingency, goodness_of_fit
 from umpbt._kernels.vector cimport (
     LANES, any_lane, fabs, greater, lane, less, mask, maximum, minimum, nowhere, routine, select, splat, vec,
@@ -85,7 +85,7 @@ cdef routine run_tiles(const Task* task, Py_ssize_t start, Py_ssize_t stop, Find
     while first < stop:
         count = min(<Py_ssize_t>LANES, stop - first)
         read_tile(&task.counts, first, count, <double*>cells)
-        prefetch(&task.counts, first + 4 * LANES)
+        prefetch_tile(&task.counts, first + 4 * LANES)
         found.invalid |= any_invalid(<double*>cells, rows * columns)
         if task.weights.data == NULL:
             summary = contingency(<double*>cells, rows, columns, task.kind, task.correction, <double*>totals)

@@ -35,6 +35,7 @@ typedef uint64_t vec_bits __attribute__((vector_size(8 * LANES)));
 #define v_splat(x) ((x) - (vec){0})
 #define v_load(p) ((vec)(*(const unaligned_vec *)(p)))
 #define v_store(p, x) (*(unaligned_vec *)(p) = v_splat(x))
+#define v_prefetch(p) __builtin_prefetch(p, 0, 2)
 #define v_lane(x, i) ((x)[i])
 #define v_abs(x) ((vec)((vec_bits)(x) & INT64_MAX))
 #define v_copysign(x, s) ((vec)((vec_bits)v_abs(v_splat(x)) | ((vec_bits)(s) & (1ULL << 63))))

@@ -15,6 +15,7 @@ cdef extern from "vector.h" nogil:
     vec splat "v_splat"(double x)
     vec load "v_load"(const double* source)
     void store "v_store"(double* target, vec x)
+    void prefetch "v_prefetch"(const void* address)
     double lane "v_lane"(vec x, int index)
 
     vec fma "v_fma"(vec a, vec b, vec c)

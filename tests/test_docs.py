@@ -46,6 +46,8 @@ def test_docstring(name):
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.rst"))], ids=lambda page: page.name)
 def test_page(page):
     text = page.read_text(encoding="utf-8").replace("```", "")
+    if "import numba" in text:
+        pytest.importorskip("numba")
     assert not failures(text, page.name, {"__name__": "__main__"})
 
 

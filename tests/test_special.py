@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 
-orders = st.floats(-0.99, 300)
+orders = st.floats(-0.99, 300, allow_subnormal=False)  # SciPy gives NaN for a subnormal order
 arguments = st.floats(1e-3, 600)
 degrees = st.floats(0.5, 300) | st.integers(1, 50).map(float)
 

@@ -1,6 +1,7 @@
 """Every example in the docstrings, the README and the manual gives what it shows."""
 
 import doctest
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,7 +53,7 @@ def test_page(page):
 
 
 def test_the_api_page_lists_every_public_name():
-    words = (ROOT / "docs/api.rst").read_text(encoding="utf-8").split()
+    words = re.findall(r"(?:umpbt\.)?([\w.]+)", (ROOT / "docs/api.rst").read_text(encoding="utf-8"))
     assert not [name for name in PUBLIC if name.removeprefix("umpbt.") not in words]
 
 

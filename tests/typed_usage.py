@@ -20,6 +20,7 @@ assert_type(umpbt.special.chi2_log_bf(xr.DataArray(y), 6, 7), xr.DataArray)
 assert_type(design, umpbt.Design)
 assert_type(design.log_bf(y), NDArray[np.float64])
 assert_type(design.log_bf(xr.DataArray(y)), xr.DataArray)
+assert_type(design.log_bf(pd.Series([1.0])), "pd.Series[float]")
 assert_type(design.model.log_bf(y, 7), NDArray[np.float64])
 assert_type(design.model.boundary(y, gamma=3), NDArray[np.float64])
 assert_type(design.log_bf(1.0), np.float64 | NDArray[np.float64])  # the design may be an array

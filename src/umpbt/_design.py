@@ -13,7 +13,7 @@ from umpbt._report import report, show, show_exp
 from umpbt._result import Result
 from umpbt._threshold import Threshold
 from umpbt._two_sided import TwoSided
-from umpbt._typing import Alternative, Container, Float, FloatArray
+from umpbt._typing import Alternative, Container, Float, FloatArray, Numbers, Real
 
 if TYPE_CHECKING:
     from umpbt._model import Model
@@ -134,9 +134,9 @@ class Design(Immutable):
     @overload
     def log_bf(self, y: Container, *, workers: int = 1) -> Container: ...
     @overload
-    def log_bf(self, y: np.ndarray, *, workers: int = 1) -> FloatArray: ...
+    def log_bf(self, y: Numbers, *, workers: int = 1) -> FloatArray: ...
     @overload
-    def log_bf(self, y: ArrayLike, *, workers: int = 1) -> Float: ...
+    def log_bf(self, y: Real, *, workers: int = 1) -> Float: ...
     def log_bf(self, y: Any, *, workers: int = 1) -> Any:
         """The log Bayes factor of the statistic `y`, in the container that `y` came in."""
         return self._log_bf(self.model._admit_statistic(y, workers), workers)

@@ -1,11 +1,13 @@
 """Type names shared across the package."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Real: TypeAlias = float | np.floating | np.integer
+Numbers: TypeAlias = np.ndarray | Sequence[Any]
 FloatArray: TypeAlias = NDArray[np.float64]
 Float: TypeAlias = np.float64 | FloatArray
 Bool: TypeAlias = np.bool_ | NDArray[np.bool_]

@@ -15,6 +15,8 @@ from umpbt import _core, likelihood_ratio_test, score_test, wald_test
 
 SPECTOR = sm.datasets.spector.load_pandas().data
 FULL, REDUCED, TESTED = "GRADE ~ GPA + TUCE + PSI", "GRADE ~ GPA", ["TUCE", "PSI"]
+# statsmodels' state space models call numpy.require in a way that NumPy 2.6 deprecates.
+IGNORE_STATSMODELS_REQUIRE = pytest.mark.filterwarnings("ignore:Passing several requirements:DeprecationWarning")
 
 
 def logit(formula, data=SPECTOR):
@@ -54,13 +56,16 @@ class TestLikelihoodRatio:
         result = likelihood_ratio_test(full, reduced)
         assert_allclose([result.statistic, result.pvalue, result.df], tuple(full.compare_lr_test(reduced)))
 
+    @IGNORE_STATSMODELS_REQUIRE
     def test_counts_every_kind_of_parameter(self, clusters):
         def mixed(random):
             return smf.mixedlm("y ~ x", clusters, groups="group", re_formula=random).fit(reml=False)
 
         glm = smf.glm(FULL, SPECTOR, family=sm.families.Binomial())
         negative_binomial = smf.negativebinomial("count ~ x", clusters).fit(disp=False)
+        series = np.random.default_rng(1).normal(size=(60, 4))
         pairs = [
+            (sm.tsa.VAR(series).fit(2), sm.tsa.VAR(series[1:]).fit(1), 16),
             (mixed("~x"), mixed("~1"), 2),
             (negative_binomial, smf.poisson("count ~ x", clusters).fit(disp=False), 1),
             (glm.fit(), glm.fit_constrained("TUCE = 0, PSI = 0"), 2),
@@ -93,6 +98,29 @@ class TestLikelihoodRatio:
                 likelihood_ratio_test(*models)
         with pytest.raises(TypeError, match="one of each"):
             likelihood_ratio_test(logit(FULL), -20, 2)
+
+    @IGNORE_STATSMODELS_REQUIRE
+    def test_refuses_fits_without_a_valid_ratio(self, clusters):
+        def pair(model, response="y", options=None, **more):
+            return [model(f"{response} ~ {terms}", clusters, **more).fit(**options or {}) for terms in ("x", "1")]
+
+        weights = clusters["count"] + 1
+        for models, message in [
+            (pair(smf.glm, "count", {"scale": "X2"}, family=sm.families.Poisson()), "quasi-likelihood"),
+            (pair(smf.ols, options={"cov_type": "HC1"}), "robust"),
+            (pair(smf.glm, options={"cov_type": "cluster", "cov_kwds": {"groups": clusters["group"]}}), "robust"),
+            (pair(smf.quantreg), "no log-likelihood"),
+            ((pair(smf.wls, weights=weights)[0], pair(smf.ols)[1]), "weight"),
+            ((pair(smf.glm, var_weights=weights)[0], pair(smf.glm)[1]), "weight"),
+            ([sm.tsa.ARIMA(clusters["y"], order=order).fit() for order in [(2, 0, 0), (1, 1, 0)]], "differenced"),
+        ]:
+            with pytest.raises(ValueError, match=f"{message}.*wald_test"):
+                likelihood_ratio_test(*models)
+        with pytest.raises(ValueError, match="different responses"):
+            likelihood_ratio_test(pair(smf.ols, "I(y / 1e12)")[0], pair(smf.ols, "I(count / 1e12)")[1])
+        full, reduced = pair(smf.wls, weights=weights)
+        rescaled = pair(smf.gls, sigma=3 / weights)[1]
+        assert_allclose(likelihood_ratio_test(full, rescaled).statistic, full.compare_lr_test(reduced)[0])
 
     @pytest.mark.parametrize(
         ("arguments", "message"),

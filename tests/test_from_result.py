@@ -22,6 +22,7 @@ LOGIT = smf.logit("GRADE ~ GPA + TUCE + PSI", SPECTOR).fit(disp=False)
 SMALL_GLM = smf.glm("GRADE ~ GPA", SPECTOR, family=sm.families.Binomial()).fit()
 BOTH = "TUCE = 0, PSI = 0"
 Z = NormalMean()
+PROPORTIONS = proportion.proportions_chisquare(np.array([10, 20, 30]), np.array([50, 50, 50]))
 
 READABLE = {
     "chi2_contingency": (stats.chi2_contingency(TABLE), None, ChiSquared(6), "greater"),
@@ -34,6 +35,7 @@ READABLE = {
     "1 - cdf": (sm.stats.Table(TABLE * 8).test_nominal_association(), None, ChiSquared(6), "greater"),
     "mcnemar": (contingency_tables.mcnemar(TABLE[:2, :2], exact=False), 1, ChiSquared(1), "greater"),
     "logit Wald": (LOGIT.wald_test(BOTH, scalar=True), None, ChiSquared(2), "greater"),
+    "proportions_chisquare": (PROPORTIONS, 2, ChiSquared(2), "greater"),
     "logit terms": (LOGIT.wald_test_terms(scalar=True), None, ChiSquared([1] * 4), "greater"),
     "compare_lr_test": (OLS.compare_lr_test(SMALL_OLS), None, ChiSquared(2), "greater"),
     "score": (SMALL_GLM.score_test(SPECTOR[["TUCE", "PSI"]].to_numpy()), 2, ChiSquared(2), "greater"),
@@ -75,6 +77,11 @@ def test_the_same_as_from_the_statistic():
     assert type(from_result(OLS.wald_test(BOTH, scalar=False)).bf) is np.float64
 
 
+@pytest.mark.parametrize("fit", [LOGIT, OLS])
+def test_terms_whose_numbers_are_wrapped_in_arrays(fit):
+    assert_allclose(from_result(fit.wald_test_terms(scalar=False)).pvalue, fit.pvalues, 1e-9)
+
+
 def test_a_missing_test_among_others():
     result = from_result(stats.ttest_1samp([B, np.full(20, np.nan)], 0, axis=1), alpha=[[0.05], [0.01]])
     assert_array_equal(np.isnan(result.log_pvalue), [[False, True]] * 2)
@@ -84,6 +91,7 @@ def test_a_missing_test_among_others():
     ("result", "df", "message"),
     [
         (stats.chisquare([15, 12, 5]), None, "pass df"),
+        (PROPORTIONS, None, "does not give its degrees of freedom"),
         (stats.chisquare([15, 12, 5]), 3, "df is wrong"),
         (stats.chi2_contingency(TABLE), 5, "df is wrong"),
         (stats.f_oneway(A, B, C), None, r"df=\(dfn, dfd\)"),

@@ -7,6 +7,8 @@ import numpy as np
 
 from umpbt._typing import FloatArray
 
+PLAIN = frozenset([float, int, np.float64, np.ndarray, list, type(None)])  # the usual types, which have no labels
+
 
 def is_container(value: object) -> bool:
     """Whether ufuncs hand this object's own type back: a Series, DataArray, masked array, Dask array and so on."""
@@ -49,7 +51,32 @@ def _objects_as_floats(array: np.ndarray, name: str) -> FloatArray:
         raise ValueError(f"{name} holds a number too large for float64") from error
 
 
-def row_labels(value: object) -> Any:
-    """A pandas Series's index, else None."""
-    pandas = sys.modules.get("pandas")
+def row_labels(value: Any) -> Any:
+    """The index of a pandas Series, or of a one-dimensional DataArray that has one; else None."""
+    return None if type(value) in PLAIN or getattr(value, "ndim", 0) != 1 else last_index(value)
+
+
+def last_index(value: Any) -> Any:
+    """The index of a pandas Series, or of a DataArray's last dimension; else None."""
+    pandas, xarray = sys.modules.get("pandas"), sys.modules.get("xarray")
+    if xarray and isinstance(value, xarray.DataArray) and value.ndim:
+        return value.indexes.get(value.dims[-1])
     return value.index if pandas and isinstance(value, pandas.Series) else None
+
+
+def shared_labels(names: tuple[str, ...], *values: object) -> Any:
+    """The row labels, if any, of arguments that are paired by position, and so must agree in them."""
+    for value in values:
+        if type(value) not in PLAIN:
+            break
+    else:
+        return None
+    indexes = {name: index for name, index in zip(names, map(row_labels, values), strict=True) if index is not None}
+    first = next(iter(indexes), "")
+    for name, index in indexes.items():
+        if not index.equals(indexes[first]):
+            raise ValueError(
+                f"{first} and {name} must have the same index, in the same order. Reindex one like the other, "
+                "or pass .to_numpy() to pair them by position"
+            )
+    return indexes.get(first)

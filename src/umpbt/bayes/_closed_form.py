@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._arrays import row_labels
+from umpbt._arrays import shared_labels
 from umpbt._evaluate import any_outside, evaluate
 from umpbt._typing import Float
 from umpbt._validation import REAL_DATA, Domain, common_shape, refuse
@@ -17,6 +17,8 @@ SIZE = Domain("between 1e-30 and 1e30", 1e-30, 1e30)
 SCALE = Domain("between 1e-60 and 1e60", 1e-60, 1e60)
 LOCATION = Domain("between -1e60 and 1e60", -1e60, 1e60)
 PRIOR_SCALE = Domain("at least 1e-60", 1e-60, math.inf)
+
+NORMAL = ("mean", "n", "sigma", "mu0", "prior_mean", "prior_sd")
 
 
 def simple_test(
@@ -49,12 +51,8 @@ def simple_test(
     log_bf = evaluate(_core.difference, (other, null), workers)
     if any_outside(log_bf, -math.inf, math.inf, False, False) if isinstance(log_bf, np.ndarray) else math.isnan(log_bf):
         refuse(np.isinf(null) & (null == other), "log_lik1", other, "finite where log_lik0 is the same infinity")
-    labels, others = row_labels(log_lik0), row_labels(log_lik1)
-    if labels is not None and others is not None and not labels.equals(others):
-        raise ValueError("log_lik0 and log_lik1 must have the same index, in the same order")
-    return BayesResult._given_prior(
-        "simple hypotheses", log_bf, prior_null, workers, others if labels is None else labels
-    )
+    labels = shared_labels(("log_lik0", "log_lik1", "prior_null"), log_lik0, log_lik1, prior_null)
+    return BayesResult._given_prior("simple hypotheses", log_bf, prior_null, workers, labels)
 
 
 def normal_one_sided(
@@ -105,7 +103,7 @@ def normal_one_sided(
         _log_odds=log_odds,
         _subject="mu <= mu0 for a normal mean",
         _workers=workers,
-        _labels=row_labels(mean),
+        _labels=shared_labels(NORMAL, mean, n, sigma, mu0, prior_mean, prior_sd),
     )
 
 
@@ -152,7 +150,8 @@ def normal_point_null(
         refuse(np.isinf(spread), "prior_sd", spread, "finite: an improper prior and a point null have no Bayes factor")
         SCALE.view(spread, "prior_sd")
     log_bf = evaluate(_core.normal_point_null, arguments, workers)
-    return BayesResult._given_prior("mu = mu0 for a normal mean", log_bf, prior_null, workers, row_labels(mean))
+    labels = shared_labels((*NORMAL, "prior_null"), mean, n, sigma, mu0, prior_mean, prior_sd, prior_null)
+    return BayesResult._given_prior("mu = mu0 for a normal mean", log_bf, prior_null, workers, labels)
 
 
 def _read_normal(

@@ -5,11 +5,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._arrays import shared_labels
 from umpbt._result import Result
 from umpbt._typing import Alternative
 from umpbt.models._binomial import Binomial
 from umpbt.models._odds_ratio import MARGIN, OddsRatio
 from umpbt.models._poisson import Poisson
+from umpbt.procedures._columns import split_frame
+from umpbt.procedures._options import check_flags
+from umpbt.procedures._totals import without_totals
 
 CELL = replace(MARGIN, missing=True)
 
@@ -50,6 +54,7 @@ def binomial_test(
     >>> print(f"{result.bf:.2f} {result.pvalue:.4f} {result.reject}")
     8.26 0.0210 True
     """
+    shared_labels(("k", "n", "p0"), k, n, p0)
     return Binomial._observed(n, p0)._test(
         k, "k", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers
     )
@@ -91,6 +96,7 @@ def poisson_test(
     >>> print(f"{result.bf:.1f} {result.pvalue:.2e}")
     714.6 3.27e-05
     """
+    shared_labels(("k", "exposure", "rate0"), k, exposure, rate0)
     return Poisson._observed(exposure, rate0)._test(
         k, "k", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers
     )
@@ -100,6 +106,7 @@ def fisher_test(
     table: ArrayLike,
     *,
     alternative: Alternative = "two-sided",
+    margins: bool | None = None,
     alpha: ArrayLike | None = None,
     gamma: ArrayLike | None = None,
     log_gamma: ArrayLike | None = None,
@@ -114,6 +121,8 @@ def fisher_test(
         table with a missing count gives NaN, and one with an empty row or column a Bayes factor of 1.
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of 1 on which the odds ratio lies.
+    margins : bool, optional
+        Whether the last row and column hold totals. Totals and labels are read as in `contingency_test`.
     alpha, gamma, log_gamma : array_like, optional
         At most one threshold, as in `Model.design`. The default is the γ of the 5% z test.
     workers : int, default 1
@@ -130,7 +139,13 @@ def fisher_test(
     >>> print(f"{result.bf:.2f} {result.pvalue:.4f} {result.reject}")
     19.14 0.0069 True
     """
-    counts = np.asarray(CELL.view(table, "table", workers))
+    if margins is not None:
+        check_flags(margins=margins)
+    cells, row_labels, column_labels = split_frame(table, "table")
+    counts = np.asarray(CELL.view(cells, "table", workers))
+    may_have_totals = margins is None and counts.ndim == 2 and (column_labels or counts.size > 4)
+    if may_have_totals or (margins and counts.ndim > 1):
+        counts = without_totals(counts, row_labels, column_labels, margins)
     if counts.shape[-2:] != (2, 2):
         raise ValueError(f"table must have shape (2, 2) or (..., 2, 2), not {counts.shape}")
     a, b, c, d = (counts[..., row, column][()] for row in (0, 1) for column in (0, 1))

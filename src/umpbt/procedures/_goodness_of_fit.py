@@ -9,22 +9,11 @@ from numpy.typing import ArrayLike
 
 from umpbt._typing import FloatArray
 from umpbt._validation import Domain, common_shape, describe_first, first_index, refuse
-from umpbt.procedures._counts import (
-    LARGEST_COUNT,
-    Statistic,
-    as_counts,
-    check_counts,
-    conclude,
-    guard_sparse,
-    refuse_untestable,
-    tally_counts,
-)
-from umpbt.procedures._labels import frame_index, last_labels, positions, unlabelled
+from umpbt.procedures._categories import read_categories
+from umpbt.procedures._counts import Statistic, conclude, guard_sparse, refuse_untestable, tally_counts
 from umpbt.procedures._options import Options, check_flags
 from umpbt.procedures._table_result import TableResult
-from umpbt.procedures._totals import adds_up, named_total
 
-EXPECTED = Domain(f"probabilities or counts, from 0 to {LARGEST_COUNT:g}", 0, LARGEST_COUNT)
 WHOLE = Domain("a whole number", -1e15, 1e15, whole=True)
 
 HARMLESS = 0.01  # n δ² / min p bounds the non-centrality that a total off by δ could add
@@ -51,7 +40,8 @@ def goodness_of_fit_test(
     Parameters
     ----------
     observed : array_like, shape (..., k), or dict
-        Counts, with the categories on the last axis. A missing count gives NaN.
+        Counts, with the categories on the last axis. A missing count gives NaN. A frame with one
+        column of counts, as from ``value_counts``, is one sample.
     expected : array_like, shape (..., k), or dict, optional
         Probabilities that sum to 1, or counts that sum to the observed total, up to an error too small
         to matter. The default is uniform. If both arguments have labels they are matched by label, and
@@ -79,7 +69,7 @@ def goodness_of_fit_test(
     """
     check_flags(allow_sparse=allow_sparse)
     estimated = WHOLE.view(ddof, "ddof")
-    counts, weights, labels = _read(observed, expected)
+    counts, weights, labels, samples = read_categories(observed, expected)
     if counts.shape[:-1] != weights.shape[:-1] and weights.ndim > 1:
         counts = np.broadcast_to(counts, common_shape(observed=counts, expected=weights))
     stack, categories = counts.shape[:-1], counts.shape[-1]
@@ -96,50 +86,13 @@ def goodness_of_fit_test(
         refuse(estimated >= categories - 1, "ddof", estimated, f"below {categories - 1}, to leave a degree of freedom")
     options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
     factors = {"_row_totals": n, "_weights": weights, "_one_way": True}
-    result = conclude(tally, stack, options, estimated if adjusted else None, labels=frame_index(observed), **factors)
+    result = conclude(tally, stack, options, estimated if adjusted else None, labels=samples, **factors)
     if not stack and (np.isnan(result.statistic).any() if adjusted else math.isnan(tally.statistic[0])):
         needs = "a count above 0, and at least ddof + 2 categories in which something is expected"
         refuse_untestable(result, counts, "observed", needs)
     if tally.any_sparse and not allow_sparse:
         return guard_sparse(result, tally.sparse.reshape(stack), counts, "observed")
     return result
-
-
-def _read(observed: Any, expected: Any) -> tuple[np.ndarray, FloatArray, list[Any] | None]:
-    """The counts, our own copy of the weights, and the categories' labels, in one order."""
-    counts, labels = as_counts(unlabelled(observed), "observed"), last_labels(observed)
-    if counts.ndim == 0:
-        raise ValueError("observed must hold a count for each category, but is one number")
-    expected_labels = last_labels(expected)
-    total = named_total(labels)
-    if labels and total is not None and len(labels) > 2:
-        # A line of a crosstab may end in its total, unless `expected` makes a category of that.
-        is_category = labels[total] in expected_labels if expected_labels else np.shape(expected)[-1:] == (len(labels),)
-        if not is_category and adds_up(check_counts(counts, "observed"), -1, total):
-            counts, labels = np.delete(counts, total, -1), labels[:total] + labels[total + 1 :]
-    if expected is None:
-        return counts, np.ones(counts.shape[-1]), labels
-    weights = np.asarray(EXPECTED.copy(unlabelled(expected), "expected"))
-    if labels is not None and expected_labels is not None and labels != expected_labels:
-        return _match(counts, labels, weights, expected_labels)
-    if weights.ndim == 0:
-        weights = np.full(counts.shape[-1], weights)
-    if weights.shape[-1] != counts.shape[-1]:
-        raise ValueError(f"observed has {counts.shape[-1]} categories, but expected has {weights.shape[-1]}")
-    return counts, weights, labels
-
-
-def _match(
-    counts: np.ndarray, labels: list[Any], weights: FloatArray, expected_labels: list[Any]
-) -> tuple[np.ndarray, FloatArray, list[Any]]:
-    """Both over the observed categories and then the others, with 0 where either lacks one."""
-    union = list(positions(labels, "observed") | positions(expected_labels, "expected"))
-    places = positions(union, "observed")
-    all_counts = np.zeros((*counts.shape[:-1], len(union)), counts.dtype)
-    all_weights = np.zeros((*weights.shape[:-1], len(union)))
-    all_counts[..., : len(labels)] = counts
-    all_weights[..., [places[label] for label in expected_labels]] = weights
-    return all_counts, all_weights, union
 
 
 def _refuse_impossible(counts: np.ndarray, weights: FloatArray, labels: list[Any] | None) -> None:

@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._arrays import row_labels
+from umpbt._arrays import shared_labels
 from umpbt._result import Result
 from umpbt._typing import Float
-from umpbt._validation import POSITIVE, REAL_DATA, common_shape, describe_first
+from umpbt._validation import POSITIVE, REAL_DATA, TINY, common_shape, describe_first
 from umpbt.procedures._options import Options, chi2_design
 
 # A larger model's log-likelihood may fall short by this much, through an optimiser's tolerance and through rounding.
 ABSOLUTE_SLACK = 1e-6
 RELATIVE_SLACK = 1e-12
+
+ROBUST = ("hc", "hac", "nw-", "cluster", "robust")  # how the names of statsmodels' sandwich covariances begin
+UNIT_SCALE = ("Binomial", "NegativeBinomial", "Poisson")
 
 
 def likelihood_ratio_test(
@@ -48,7 +51,8 @@ def likelihood_ratio_test(
     Raises
     ------
     ValueError
-        If the models are swapped, were fitted to different data or by REML, or do not differ in df.
+        If the models are swapped, were fitted to different data or by REML, or do not differ in df; or
+        if they have no valid likelihood ratio, as with a quasi-likelihood or a robust covariance.
 
     Examples
     --------
@@ -61,9 +65,7 @@ def likelihood_ratio_test(
         _require_comparable(full, reduced)
         df = _constraints(full, reduced) if df is None else df
         full, reduced = full.llf, reduced.llf
-    labels, other_labels = row_labels(full), row_labels(reduced)
-    if labels is not None and other_labels is not None and not labels.equals(other_labels):
-        raise ValueError("full and reduced must have the same index, in the same order")
+    labels = shared_labels(("full", "reduced", "df"), full, reduced, df)
     statistic = _statistic(REAL_DATA.view(full, "full", workers), REAL_DATA.view(reduced, "reduced", workers))
     if df is None:
         raise ValueError("df is needed with log-likelihoods: the number of parameters that the reduced model lacks")
@@ -99,16 +101,59 @@ def _require_comparable(full: Any, reduced: Any) -> None:
     for name, fit in {"full": full, "reduced": reduced}.items():
         if getattr(fit, "reml", False) or getattr(fit, "method", None) == "REML":
             raise ValueError(f"{name} was fitted by REML, whose likelihoods are not comparable; refit with reml=False")
-        if hasattr(fit, "cov_struct"):
-            raise ValueError(f"{name} was fitted by estimating equations, which maximise no likelihood; use wald_test")
+        if fault := _without_likelihood(fit):
+            raise ValueError(f"{name} {fault}; use wald_test")
+    if _differencing(full) != _differencing(reduced):
+        raise ValueError(
+            "full and reduced are differenced differently, so their likelihoods are of different data; "
+            "refit with the same d and D, or use wald_test"
+        )
     if _rows(full) != _rows(reduced):
         raise ValueError(
             f"full was fitted to {_rows(full):g} rows and reduced to {_rows(reduced):g}; "
             "drop the rows with missing values before fitting either"
         )
-    first, second = _responses(full), _responses(reduced)
-    if first.shape == second.shape and not np.allclose(np.sort(first, None), np.sort(second, None), equal_nan=True):
+    if _differ(_responses(full), _responses(reduced)):
         raise ValueError("full and reduced were fitted to different rows, or to different responses")
+    if _differ(_weighting(full), _weighting(reduced)):
+        raise ValueError(
+            "full and reduced weight their rows differently, so neither is nested in the other; "
+            "refit with the same weights, or use wald_test"
+        )
+
+
+def _without_likelihood(fit: Any) -> str | None:
+    """Why the fit's likelihood ratios would not be χ², if so."""
+    model, covariance = getattr(fit, "model", None), str(getattr(fit, "cov_type", ""))
+    if hasattr(fit, "cov_struct"):
+        return "was fitted by estimating equations, which maximise no likelihood"
+    if np.isnan(fit.llf).all():
+        return "has no log-likelihood, since its llf is NaN"
+    if type(getattr(model, "family", None)).__name__ in UNIT_SCALE and getattr(fit, "scale", 1) != 1:
+        return f"has a scale of {float(fit.scale):.4g}, not 1, and so only a quasi-likelihood"
+    clustered_cox = hasattr(model, "ties") and getattr(model, "groups", None) is not None
+    if covariance.casefold().startswith(ROBUST) or clustered_cox:
+        return "has a robust or clustered covariance, which a likelihood ratio would ignore"
+    return None
+
+
+def _differ(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether values of one shape differ in more than their order."""
+    same_shape = first.shape == second.shape
+    return same_shape and not np.allclose(np.sort(first, None), np.sort(second, None), atol=0, equal_nan=True)
+
+
+def _differencing(fit: Any) -> tuple[int, int]:
+    model = getattr(fit, "model", None)
+    return getattr(model, "k_diff", 0), getattr(model, "k_seasonal_diff", 0) * getattr(model, "seasonal_periods", 0)
+
+
+def _weighting(fit: Any) -> np.ndarray:
+    """What each row's residual is multiplied by, up to a common factor."""
+    model: Any = getattr(fit, "model", None)
+    ones = np.ones(len(_responses(fit)))
+    roots = model.whiten(ones) if hasattr(model, "whiten") else ones * np.sqrt(getattr(model, "var_weights", 1))
+    return np.asarray(roots / np.abs(roots).max(initial=TINY))
 
 
 def _responses(fit: Any) -> np.ndarray:
@@ -133,12 +178,14 @@ def _parameters(fit: Any) -> float:
     """The number of free parameters.
 
     `df_resid` allows for collinearity and constraints, but leaves out variance components and, in some
-    models, the `k_extra` parameters such as a dispersion.
+    models, the `k_extra` parameters such as a dispersion. A vector autoregression gives it for one equation.
     """
     if hasattr(fit, "df_modelwc"):
         return float(fit.df_modelwc)
     if math.isfinite(getattr(fit, "df_resid", math.inf)):
-        count = _rows(fit) - fit.df_resid + getattr(getattr(fit, "model", None), "k_extra", 0)
+        count = (_rows(fit) - fit.df_resid) * getattr(fit, "neqs", 1) + getattr(
+            getattr(fit, "model", None), "k_extra", 0
+        )
         return float(min(count, np.size(fit.params)) if hasattr(fit, "params") else count)
     if hasattr(fit, "df_model"):
         return float(fit.df_model)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._arrays import as_floats, row_labels
+from umpbt._arrays import as_floats, shared_labels
 from umpbt._design import Design
 from umpbt._evaluate import evaluate
 from umpbt._immutable import lazy
@@ -78,6 +78,7 @@ def from_pvalue(
     """
     check_choice(scale, "scale", DOMAINS)
     check_flags(one_sided=one_sided)
+    labels = shared_labels(("pvalue", "chi2_df"), pvalue, chi2_df)
     df = POSITIVE.copy(chi2_df, "chi2_df")
     if one_sided and (df.shape or df != 1):
         raise ValueError("one_sided=True is for z tests, so chi2_df must be left at 1")
@@ -93,7 +94,7 @@ def from_pvalue(
     else:
         statistic = evaluate(_core.chi2_ilogsf, (log_p, df), workers)
     kind = Result if "log_pvalue" in known else LinearResult
-    return kind(design, statistic, workers, row_labels(pvalue), **known)
+    return kind(design, statistic, workers, labels, **known)
 
 
 def _read(pvalue: Any, scale: str, design: Design, workers: int) -> tuple[Float, dict[str, Float]]:

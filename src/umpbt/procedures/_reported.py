@@ -48,13 +48,13 @@ def read_result(result: Any, df: Any) -> Reported:
     statistic, pvalue, family = _first(result, STATISTIC_NAMES), _first(result, PVALUE_NAMES), _family(result)
     own_df = _own_df(result, family)
     if isinstance(result, tuple) and pvalue is None and len(result) > 1:
-        statistic, pvalue, own_df = result[0], result[1], result[2] if len(result) == 3 else None
+        statistic, pvalue, own_df = result[0], result[1], _third_as_df(result)
     if statistic is None or pvalue is None:
         raise TypeError(
             f"result must have a statistic and a pvalue, as SciPy's and statsmodels' tests do, but a "
             f"{type(result).__name__} does not; for a bare statistic use from_chi2, from_z, from_t or from_f"
         )
-    statistic, pvalue = as_floats(statistic, "result's statistic"), as_floats(pvalue, "result's pvalue")
+    statistic, pvalue = _numbers(statistic, "result's statistic"), _numbers(pvalue, "result's pvalue")
     if statistic.size != pvalue.size:
         raise ValueError(f"result has {statistic.size} statistics, but {pvalue.size} p-values")
     shape = () if pvalue.size == 1 and hasattr(result, "distribution") else pvalue.shape  # statsmodels pads with axes
@@ -65,6 +65,21 @@ def read_result(result: Any, df: Any) -> Reported:
     return Reported(
         statistic.reshape(shape), pvalue.reshape(shape), degrees, family, SIDES.get(sides[0]) if sides else None
     )
+
+
+def _third_as_df(result: tuple[Any, ...]) -> Any:
+    """A tuple's third item, unless that has more axes than the statistic, as tables of counts do."""
+    if len(result) != 3:
+        return None
+    parts = result[2] if isinstance(result[2], tuple) else (result[2],)
+    return result[2] if all(np.ndim(part) <= np.ndim(result[0]) for part in parts) else None
+
+
+def _numbers(values: Any, name: str) -> FloatArray:
+    """In a table of tests, statsmodels may wrap each number in an array of its own."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "O" and values.ndim == 1:
+        values = [value.item() if isinstance(value, np.ndarray) and value.size == 1 else value for value in values]
+    return as_floats(values, name)
 
 
 def _first(result: object, names: tuple[str, ...]) -> Any:

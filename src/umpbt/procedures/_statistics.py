@@ -2,6 +2,7 @@
 
 from numpy.typing import ArrayLike
 
+from umpbt._arrays import shared_labels
 from umpbt._result import Result
 from umpbt.models._chi_squared import ChiSquared
 
@@ -37,4 +38,5 @@ def from_chi2(
     >>> umpbt.from_chi2([3.2, 12.65, 20], df=6).bf.round(2)
     array([ 0.13,  3.52, 24.64])
     """
+    shared_labels(("statistic", "df"), statistic, df)
     return ChiSquared(df)._test(statistic, "statistic", alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers)

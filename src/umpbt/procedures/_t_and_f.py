@@ -2,6 +2,7 @@
 
 from numpy.typing import ArrayLike
 
+from umpbt._arrays import shared_labels
 from umpbt._result import Result
 from umpbt._typing import Alternative
 from umpbt.models._fisher_f import FisherF
@@ -44,6 +45,7 @@ def from_t(
     >>> umpbt.from_t([0.5, -2.3, 4], df=28).bf.round(2)
     array([ 0.19,  5.71, 68.27])
     """
+    shared_labels(("t", "df"), t, df)
     return StudentT(df)._test(
         t, "t", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers
     )
@@ -83,4 +85,5 @@ def from_f(
     >>> umpbt.from_f([0.8, 3.1, 9], dfn=3, dfd=26).bf.round(2)
     array([ 0.25,  4.23, 75.32])
     """
+    shared_labels(("f", "dfn", "dfd"), f, dfn, dfd)
     return FisherF(dfn, dfd)._test(f, "f", alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers)

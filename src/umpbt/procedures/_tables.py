@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt.procedures._columns import split_frame
 from umpbt.procedures._counts import (
     Statistic,
     as_counts,
@@ -15,7 +16,6 @@ from umpbt.procedures._counts import (
     refuse_untestable,
     tally_counts,
 )
-from umpbt.procedures._labels import split_frame
 from umpbt.procedures._options import Options, check_flags
 from umpbt.procedures._table_result import TableResult
 from umpbt.procedures._totals import may_hold_totals, named_total, without_totals
@@ -25,7 +25,7 @@ def read_table(table: ArrayLike, margins: bool | None) -> tuple[np.ndarray, list
     """A table or stack as counts, still unchecked and with any totals, and its row and column labels."""
     if margins is not None:
         check_flags(margins=margins)
-    cells, row_labels, column_labels = split_frame(table)
+    cells, row_labels, column_labels = split_frame(table, "table")
     counts = as_counts(cells, "table")
     if counts.ndim < 2:
         raise ValueError(f"table must have rows and columns of counts, but has shape {counts.shape}")
@@ -52,8 +52,8 @@ def contingency_test(
     Parameters
     ----------
     table : array_like, shape (..., r, c)
-        Counts: one table, or a stack. A pandas or Polars frame may name its rows in a first column of
-        words. A missing count gives NaN.
+        Counts: one table, or a stack. A pandas or Polars frame may name its rows in leading columns
+        that are not numbers. A missing count gives NaN.
     statistic : {"pearson", "likelihood-ratio", "neyman"}, default "pearson"
         Neyman's modified χ² divides by the observed counts, so none may be 0.
     correction : bool, default False

@@ -46,7 +46,11 @@ def without_totals(
 ) -> FloatArray:
     """The counts without the totals that labels or `margins=True` declare. Totals that nothing declares raise."""
     labels = {-2: row_labels, -1: column_labels}
-    drop = {axis: place for axis in LINES if (place := _labelled(counts, axis, labels[axis])) is not None}
+    places = {
+        axis: labelled_total(counts, axis, labels[axis], f"table's last {line}", "pass margins=False")
+        for axis, line in LINES.items()
+    }
+    drop = {axis: place for axis, place in places.items() if place is not None}
     summed = [axis for axis in LINES if axis not in drop and counts.shape[axis] > 2 and adds_up(counts, axis)]
     if margins:
         drop |= dict.fromkeys(summed, -1)
@@ -59,15 +63,15 @@ def without_totals(
     return counts
 
 
-def _labelled(counts: FloatArray, axis: int, labels: list[Any] | None) -> int | None:
+def labelled_total(counts: FloatArray, axis: int, labels: list[Any] | None, line: str, remedy: str) -> int | None:
     """Sorting may move a total, but a line that is not last and does not add up is data: ALL is also a leukaemia."""
     place = named_total(labels)
     if labels is None or place is None or adds_up(counts, axis, place):
         return place
     if place == len(labels) - 1:
         raise ValueError(
-            f"table's last {LINES[axis]} is labelled {labels[place]!r} but is not the total of the others; "
-            "correct it or remove it, or pass margins=False if it is data"
+            f"{line} is labelled {labels[place]!r} but is not the total of the others; "
+            f"correct it or remove it, or {remedy} if it is data"
         )
     return None
 

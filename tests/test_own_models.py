@@ -191,10 +191,72 @@ def test_bad_models_are_refused():
         (lambda: CustomModel(normal_log_g, 0, support=(1, 0)), ValueError, "support must be"),
         (lambda: CustomModel(normal_log_g, 0, distribution=stats.norm()), TypeError, "distribution must be a function"),
         (lambda: CustomModel(lambda y, t: normal_log_g(y, t + np.sin(3 * t)), 0), ValueError, "one peak in theta"),
-        (lambda: CustomModel(normal_log_g, 0, support=(-1, 1)).design(gamma=9), NoUMPBTError, "largest log Bayes"),
+        (lambda: CustomModel(normal_log_g, 0, support=(-1, 1)).design(gamma=9), NoUMPBTError, "of 18 .* largest"),
     ]:
         with pytest.raises(error, match=message):
             build()
+
+
+@pytest.mark.parametrize("threshold", [{}, {"alpha": [0.2, 1e-4]}, {"gamma": 3}, {"gamma": 1e4}], ids=str)
+def test_a_g_that_levels_off_is_refused(threshold):
+    """Beyond the classical critical value these equal γ, so the power would be 0."""
+    laplace = CustomModel(lambda y, t: abs(y) - abs(y - t), 0, distribution=stats.laplace)
+    uniform = CustomModel(
+        lambda y, t: np.where(y <= t, -np.log(t), -np.inf), 1, bounds=(0, 1), distribution=lambda t: stats.uniform(0, t)
+    )
+    for model in laplace, uniform:
+        for alternative in model._alternatives:
+            with pytest.raises(NoUMPBTError, match=r"strictly monotone.*umpbt\.existence\.check"):
+                model.design(**threshold, alternative=alternative)
+
+
+def test_a_g_that_levels_off_further_out_is_accepted():
+    model = CustomModel(lambda y, t: special.huber(1, y) - special.huber(1, y - t), 0)
+    design = model.design(log_gamma=5, alternative="greater")
+    assert_allclose([design.theta, design.critical_value], 5.5, rtol=1e-6)  # the largest log g is y − 1/2
+
+
+def test_a_distribution_that_contradicts_the_model_is_refused():
+    options = {"bounds": (0, 1), "distribution": lambda p: stats.binom(30, p)}
+    for n in (1, 29, [30, 31]):
+        with pytest.raises(ValueError, match=r"distribution contradicts.*n is given"):
+            ExponentialFamily(special.logit, lambda p: -np.log1p(-p), 0.2, n=n, **options)
+    with pytest.raises(ValueError, match=r"distribution contradicts.*not the mean"):
+        ExponentialFamily(np.positive, half_square, 0, n=4, distribution=lambda mu: stats.Normal(mu=mu, sigma=0.5))
+    with pytest.raises(ValueError, match=r"distribution contradicts.*under theta minus"):
+        CustomModel(lambda y, mu: -normal_log_g(y, mu), 0, distribution=stats.norm)
+
+
+def poissons(mean):
+    return families(np.log, np.positive, mean, 1, bounds=POSITIVE, distribution=stats.poisson)
+
+
+def test_tiny_levels_of_discrete_models():
+    """The counts are from exact sums of the probabilities."""
+    for model in binomials(300, 0.2):
+        assert model.design(alpha=1e-20, alternative="greater").critical_value == 131
+        assert model.design(alpha=1e-20, alternative="less").critical_value == 7
+    for model in poissons(20):
+        assert_array_equal(model.design(alpha=[1e-16, 1e-17], alternative="greater").critical_value, [67, 68])
+        with pytest.raises(NoUMPBTError, match="a level at which the model can be evaluated"):
+            model.design(alpha=5e-324, alternative="greater")
+
+
+def test_counts_that_are_vast_or_fractional():
+    for model in poissons(20):
+        for alternative in ("two-sided", "greater"):
+            result = model.design(alternative=alternative).test([1e5, 1e17, 1e308, np.inf, np.nan])
+            assert_array_equal(result.pvalue, [0, 0, 0, 0, np.nan])
+        assert_allclose(model.log_bf(da.from_array([2.5, -1]), 30).compute(), [2.5 * np.log(1.5) - 10, np.nan])
+    with pytest.raises(ValueError, match="stay below 1e12"):
+        umpbt.simulate(model.design(), 1e15)
+
+
+def test_a_side_without_enough_evidence_says_what_to_do():
+    with pytest.raises(NoUMPBTError, match=r"factor of 6 .* below theta0.*alternative=.*support= and discrete=True"):
+        ExponentialFamily(np.positive, np.exp, 0).design(gamma=3)
+    counts = ExponentialFamily(np.positive, np.exp, 0, support=POSITIVE, discrete=True).design(gamma=3)
+    assert np.exp(counts.theta_upper) == pytest.approx(umpbt.Poisson(1, 1).design(gamma=3).theta_upper)
 
 
 @normals

@@ -218,3 +218,9 @@ def test_cell_probabilities_of_hostile_numbers():
             with pytest.raises(ValueError, match="rows"):
                 umpbt.cell_probabilities([value, 1], [0.5, 0.5], 0)
     assert umpbt.cell_probabilities([0.5, 0.5], [0.5, 0.5], []).shape == (0, 2, 2)
+
+
+@pytest.mark.parametrize("model", [umpbt.StudentT, umpbt.ChiSquared, umpbt.FisherF])
+def test_degrees_of_freedom_are_not_a_sample_size(model):
+    with pytest.raises(TypeError, match=r"degrees of freedom, not n.*lambda n.*sample_size for"):
+        umpbt.sample_size_for(model, 3)

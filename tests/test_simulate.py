@@ -150,3 +150,22 @@ def test_vast_effects_are_drawn_rightly_or_refused():
     for model, theta in [(umpbt.Poisson(1, 3), 1e30), (umpbt.NegativeBinomial(5, 0.5), 1e-30)]:
         with pytest.raises(ValueError, match="theta must be such that the counts"):
             umpbt.simulate(model.design(), theta, replicates=10, rng=1)
+
+
+def test_counts_that_numpy_would_draw_with_bias_are_refused():
+    for model, theta in [(umpbt.Poisson(1e13, 1), 1), (umpbt.NegativeBinomial(4e14, 0.5), 0.5)]:
+        with pytest.raises(ValueError, match="stay below 1e12"):
+            umpbt.simulate(model.design(), theta)
+    with pytest.raises(ValueError, match="n must be at most 1e12"):
+        umpbt.simulate(umpbt.Binomial(1e15, 1e-13).design(), 1e-13)
+    for model, theta in [(umpbt.Poisson(1e12, 1), 1), (umpbt.Binomial(1e12, 0.3), 0.3)]:
+        assert_agrees(umpbt.simulate(model.design(), theta, rng=1), 0.05)
+
+
+def test_costly_draws_come_in_short_blocks(monkeypatch):
+    """An interrupt waits for the block in hand."""
+    sizes = []
+    monkeypatch.setattr(umpbt.OddsRatio, "_sample", lambda _, __, size, ___: sizes.append(size[0]) or np.zeros(size))
+    umpbt.simulate(umpbt.OddsRatio(5e10, 5e10, 5e10).design(gamma=3, alternative="less"), 1, replicates=5000)
+    assert sum(sizes) == 5000
+    assert max(sizes) < 3000

@@ -9,7 +9,7 @@ from umpbt import _core
 from umpbt._arrays import row_labels
 from umpbt._evaluate import evaluate
 from umpbt._immutable import Immutable, frozen, lazy
-from umpbt._report import report, show, show_exp
+from umpbt._report import digits_apart, report, show, show_exp
 from umpbt._result import Result
 from umpbt._threshold import Threshold
 from umpbt._two_sided import TwoSided
@@ -173,9 +173,19 @@ class Design(Immutable):
         sized = {"size": self.size} if self.model._has_distribution else {}
         return {**self.model._parameters(), **thetas, "gamma": self.gamma, **sized}
 
+    def _show_theta(self, theta: Float) -> str:
+        """Values of θ, with the digits that tell the alternatives from the null."""
+        return show(theta, max(digits_apart(each, self.model._null, 4) for each in self._thetas))
+
+    @lazy
+    def _statistic_digits(self) -> int:
+        """The digits that tell the critical values from a y that is no evidence either way."""
+        neutral = self.model._boundary(self._thetas[0], np.float64(0), 1)
+        return max(digits_apart(critical, neutral, 5) for critical in self._criticals)
+
     def _rows(self) -> dict[str, str]:
         rows = {
-            "alternative": " or ".join(f"theta = {show(theta)}" for theta in self._thetas),
+            "alternative": " or ".join(f"theta = {self._show_theta(theta)}" for theta in self._thetas),
             "threshold gamma": show_exp(self.log_gamma),
         }
         if self.model._has_distribution:
@@ -192,7 +202,8 @@ class Design(Immutable):
             frozen(array)
 
     def __repr__(self) -> str:
-        region = " or ".join(f"y {'>' if tail > 0 else '<'} {show(critical, 5)}" for critical, tail in self._regions())
+        digits = self._statistic_digits
+        region = " or ".join(f"y {'>' if tail > 0 else '<'} {show(y, digits)}" for y, tail in self._regions())
         return report(f"UMPBT design for {self.model!r}", {**self._rows(), "rejects where": region})
 
 

@@ -31,13 +31,36 @@ def default_threshold(alternative: Alternative) -> Threshold:
     return z_threshold(DEFAULT_LEVEL.value, alternative)
 
 
+@np.errstate(all="ignore")
 def critical_count(null: Any, alpha: Float, tail: int) -> Any:
-    """The count c for which y beyond c is the largest region of size at most α, from a SciPy distribution."""
-    if tail > 0:
-        count = null.isf(alpha)
-        return count - (null.sf(count - 1) <= alpha * (1 + TIE))
-    count = null.ppf(alpha)
-    return count + (null.cdf(count) <= alpha * (1 + TIE))
+    """The count c for which y beyond c is the largest region of size at most α; NaN if float64 cannot tell.
+
+    SciPy's quantiles fail for tiny α, so they only start a search for tail × c, which strides out and then bisects.
+    """
+    probe = np.nan_to_num(tail * (null.isf if tail > 0 else null.ppf)(np.maximum(alpha, 1e-12)), posinf=0, neginf=0)
+    low, high = np.array(-np.inf), np.array(np.inf)  # the size is too large at low, and fits at high
+    for doublings in range(108):
+        fits = (null.sf(probe) if tail > 0 else null.cdf(-probe - 1)) <= np.minimum(alpha * (1 + TIE), 1 - 2**-53)
+        low, high = np.where(fits, low, probe), np.where(fits, probe, high)
+        if np.all(high - low == 1):
+            break
+        middle, stride = np.floor((low + high) / 2), 2.0**doublings
+        probe = np.where(np.isinf(high), low + stride, np.where(np.isinf(low), high - stride, middle))
+    return np.where((high - low == 1) & (alpha >= 1e-300), tail * high + 0.0, np.nan)[()]
+
+
+def log_no_likelier(null: Any, y: Float) -> Any:
+    """The log probability of the counts that are no likelier than y, as in `scipy.stats.binomtest`."""
+    limit, median = np.fmax(null.logpmf(y), -np.inf) + 1e-7, null.median()
+    far = null.logpmf(median) > limit  # in a far tail, rounding can hide which neighbour is likelier
+    away = np.where(np.where(far, median > y, null.logpmf(y + 1) > limit), 1, -1)  # from y, over the mode
+    likelier, stride = np.where(far, median, y), 1.0
+    while stride < 2**62 and (null.logpmf(likelier + away * stride) > limit).any():
+        stride *= 2
+    while (stride := stride / 2) >= 1:
+        likelier = likelier + away * stride * (null.logpmf(likelier + away * stride) > limit)
+    below, above = np.where(away > 0, y, likelier - 1), np.where(away > 0, likelier, y - 1)
+    return np.minimum(np.logaddexp(null.logcdf(below), null.logsf(above)), 0)
 
 
 class CountSide(NamedTuple):

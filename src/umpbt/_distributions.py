@@ -27,6 +27,10 @@ class Distribution:
             return False
         return not self._newer or bool(np.any(self.pmf(self.median()) > 0))
 
+    def log_density(self, y: Any) -> Any:
+        """The log of the probability of y, or of its density."""
+        return self.logpmf(y) if self.is_discrete() else self.logpdf(y)
+
     def draw(self, size: int | tuple[int, ...], rng: np.random.Generator) -> Any:
         """Random values in an array of shape `size`, which the parameters must have already if they are arrays."""
         if self._newer:

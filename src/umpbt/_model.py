@@ -39,6 +39,7 @@ class Model(Immutable, ABC):
     _discrete = False  # y is a whole number; `_discrete.CountSide` has the conventions for `_optimum` and `_match`
     _symmetric = False  # the null is θ = 0 and −y has the distribution of −θ, which shortens two-sided designs
     _has_distribution = True
+    _null: Float = np.float64(0)  # θ under the null
 
     @overload
     def log_bf(self, y: Container, theta: ArrayLike, *, workers: int = 1) -> Container: ...
@@ -170,6 +171,10 @@ class Model(Immutable, ABC):
 
     def _default_threshold(self, alternative: Alternative) -> Threshold:
         return default_threshold(alternative) if self._discrete else DEFAULT_LEVEL
+
+    def _draw_work(self, points: int) -> int:
+        """The cost of drawing and testing one y at each point of a grid, which sizes a simulation's blocks."""
+        return 4 * points
 
     def _log_bf_mixture(self, y: Any, lower: Float, upper: Float, workers: int) -> Any:
         """The log of the mean of g(y, lower) and g(y, upper)."""

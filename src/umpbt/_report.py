@@ -20,6 +20,13 @@ def show(values: ArrayLike, digits: int = 4) -> str:
     return _each(values, lambda x: f"{x:.0f}" if abs(x) < 1e15 and x == round(x) else f"{x:.{digits}g}")
 
 
+@np.errstate(all="ignore")
+def digits_apart(values: Any, reference: Any, least: int) -> int:
+    """Enough significant digits to show two of each value's distance from the reference."""
+    digits = np.ceil(np.log10(np.abs(np.divide(values, np.subtract(values, reference))))) + 2
+    return int(min(np.max(digits, initial=least, where=np.isfinite(digits)), 17))
+
+
 def show_exp(logarithms: ArrayLike) -> str:
     """Exp of the numbers, even beyond float64's range."""
 

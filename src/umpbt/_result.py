@@ -107,7 +107,7 @@ class Result(Evidence):
 
     def _rows(self) -> dict[str, str]:
         return {
-            "statistic": show(self.statistic, 5),
+            "statistic": show(self.statistic, self.design._statistic_digits),
             "p-value": show_exp(self.log_pvalue),
             **self.design._rows(),
             "Bayes factor BF10": show_exp(self.log_bf),

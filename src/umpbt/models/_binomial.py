@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._typing import Float
 from umpbt._validation import OPEN_UNIT, POSITIVE, TINY, Domain, common_shape, refuse
-from umpbt.models._family import MAX_COUNT, BoundedCountFamily, CountFamily, Kernels, inside_unit, require_drawable
+from umpbt.models._family import (
+    MAX_COUNT,
+    MAX_DRAWN,
+    BoundedCountFamily,
+    CountFamily,
+    Kernels,
+    inside_unit,
+    require_drawable,
+)
 
 TRIALS = Domain(f"a whole number from 1 to {MAX_COUNT:g}", 1, MAX_COUNT, whole=True)
 TRIALS_DATA = replace(TRIALS, missing=True)
@@ -60,6 +68,7 @@ class Binomial(BoundedCountFamily):
         return inside_unit(y / self.n)
 
     def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+        refuse(self.n > MAX_DRAWN, "n", self.n, "at most 1e12 for counts to be drawn")
         return rng.binomial(self.n.astype(np.int64), theta, size).astype(np.float64)
 
 

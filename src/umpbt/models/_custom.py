@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._typing import FloatArray
+from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, call, require_function
 from umpbt.models._custom_side import CustomSide
 from umpbt.models._ladder import first_rung, ladder, middle_rung, rungs_near
@@ -14,7 +14,7 @@ from umpbt.models._user_model import UserModel
 
 
 class CustomModel(UserModel):
-    """Any statistic y whose Bayes factor g(y, θ) is monotone in y, increasing or decreasing.
+    """Any statistic y whose Bayes factor g(y, θ) is strictly monotone in y, increasing or decreasing.
 
     Parameters
     ----------
@@ -36,7 +36,8 @@ class CustomModel(UserModel):
     Raises
     ------
     ValueError
-        If g is found not to be monotone in y. `umpbt.existence.check` examines such a g.
+        If g is found not to be monotone in y, or to contradict `distribution`. `umpbt.existence.check`
+        examines a g that is not monotone.
 
     Examples
     --------
@@ -81,6 +82,7 @@ class CustomModel(UserModel):
             trend += side * np.sign(steps[np.abs(steps) > 1e-9]).sum()
         self._set(_direction=1 if trend > 0 else -1)
         self._set(_sides={side: CustomSide(self, self._raw, side, ys, ladders[side], starts[side]) for side in starts})
+        self._require_agreement("check that log_g is the log density of y under theta minus that under theta0")
 
     def _statistics(self) -> FloatArray:
         """A ladder over the support, in increasing order."""
@@ -122,6 +124,15 @@ class CustomModel(UserModel):
             far = self._raw(np.clip(y, -1e14, 1e14), theta)
             value = np.where(np.isnan(value), np.where(np.abs(far) > 1e4, far * np.inf, far), value)
         return np.where((theta == self.theta0) & ~np.isnan(y), 0.0, value)
+
+    def _neutral(self, side: int) -> Any:
+        return self._sides[side].neutral
+
+    @np.errstate(all="ignore")
+    def _match(self, alpha: Float, side: int, workers: int) -> Any:
+        theta, level, critical = super()._match(alpha, side, workers)
+        self._sides[side].require_rise(*map(np.ravel, (theta, level, critical)))
+        return theta, level, critical
 
     @np.errstate(all="ignore")
     def _root(self, theta: Any, log_gamma: Any) -> Any:

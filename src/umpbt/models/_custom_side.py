@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from umpbt._report import show_exp
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, root_between
+from umpbt._validation import NoUMPBTError
 from umpbt.models._ladder import Index, derivatives, first_rung, room, rungs_near
 from umpbt.models._user_model import UserModel
 
@@ -39,6 +41,7 @@ class CustomSide:
             self.y_start = int(np.flatnonzero(self.ys == outer)[0])
             self._start_at_some_evidence()
             self._require_monotone(NEAR)
+        self.neutral = self.root(np.array([self.nearest]), np.zeros(1), np.array([self.y_start]))[0][0]
 
     @property
     def nearest(self) -> float:
@@ -77,6 +80,18 @@ class CustomSide:
             raise ValueError(f"log_g must be the log of a ratio to the null, and so 0 at theta0, but is {value:g}")
         if np.isnan(self.log_g(y, self.thetas[self.theta_start])):
             raise ValueError(f"log_g({y:g}, {self.thetas[self.theta_start]:g}) is nan; check support and bounds")
+
+    def require_rise(self, theta: FloatArray, level: FloatArray, critical: FloatArray) -> None:
+        """Refuse a g that levels off at the critical value, where it would equal γ and never exceed it."""
+        remaining = self.tail * (self.model._support[self.tail > 0] - critical)
+        step = 1e-3 * self.tail * np.fmin(np.abs(critical - self.neutral), remaining)
+        before, after = self.log_g([critical - step, critical + step], theta) - level
+        powerless = self.model._discrete & (remaining < 1e-6)
+        if not (rises := (after > 0.01 * np.abs(before) + 1e-14 * level) | powerless).all():
+            raise NoUMPBTError(
+                "g must be strictly monotone in y, but at the best alternative it levels off at "
+                f"{show_exp(level[~rises][0])}, the Bayes factor that it has to exceed; {POINTER}"
+            )
 
     def _peak(self, y: FloatArray, start: Index) -> Index:
         """The rung of θ with the largest g."""
@@ -133,7 +148,7 @@ class CustomSide:
         """The θ that minimises r(θ), and that minimum, which is the extreme y if no θ attains it."""
         level = np.ravel(log_gamma)
         rung, peak = self._enough_evidence(np.nan_to_num(level, nan=1))
-        active = np.flatnonzero((rung < len(self.ys)) & ~np.isnan(level))
+        active = reached = np.flatnonzero((rung < len(self.ys)) & ~np.isnan(level))
         theta = np.full(len(level), np.nan)
         critical = np.where(np.isnan(level), np.nan, self.model._support[self.tail > 0])
         theta[active] = self.thetas[peak[active]]
@@ -151,6 +166,7 @@ class CustomSide:
             theta[active], critical[active] = better, y
             active = active[moving]
         theta[active] = np.nan
+        self.require_rise(theta[reached], level[reached], critical[reached])
         return theta.reshape(log_gamma.shape)[()], critical.reshape(log_gamma.shape)[()]
 
     def estimate(self, y: Float) -> Any:

@@ -80,6 +80,7 @@ class ExponentialFamily(UserModel):
         if len(directions) > 1:
             raise _not_monotone(self.theta0)
         self._set(_sides=sides, _direction=directions.pop())
+        self._require_agreement("check that n is given, and that y is the sum of T over n, not the mean", self.n)
 
     def _changes(self, theta: Any) -> tuple[Any, Any]:
         """η(θ) − η(θ₀) and A(θ) − A(θ₀)."""

@@ -17,6 +17,7 @@ from umpbt._validation import NON_NEGATIVE_DATA, TINY, Domain, common_shape, ref
 
 TAILS = {"greater": 1.0, "less": -1.0, "two-sided": 0.0}  # as the kernels take them
 MAX_COUNT = 1e15  # float64 holds every whole number, and every half, to a little beyond this
+MAX_DRAWN = 1e12  # rounding biases NumPy's Poisson and binomial samplers, noticeably from 1e14
 COUNT_DATA = Domain("a whole number, at least 0", 0, math.inf, whole=True, missing=True)
 
 
@@ -35,8 +36,8 @@ def inside_unit(p: Float) -> Any:
 
 
 def require_drawable(typical_count: Float, theta: Float) -> None:
-    """NumPy draws counts as 64-bit integers."""
-    refuse(typical_count > 1e17, "theta", theta, "such that the counts to be drawn stay below 1e17")
+    """Refuse counts too large to be drawn accurately."""
+    refuse(typical_count > MAX_DRAWN, "theta", theta, "such that the counts to be drawn stay below 1e12")
 
 
 class Kernels(NamedTuple):
@@ -60,7 +61,6 @@ class Family(Model):
     _statistic_domain = NON_NEGATIVE_DATA
     _kernels: Kernels
     _fixed: tuple[Float | float, ...]
-    _null: Float  # θ under the null
     _low: Float = np.float64(0)  # the range of y
     _high: Float = np.float64(np.inf)
 

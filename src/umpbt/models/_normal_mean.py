@@ -52,7 +52,7 @@ class NormalMean(Model):
             error = self.sigma / np.sqrt(self.n)
             unusable = (error <= RESOLUTION * np.abs(self.mu0)) | (error > 1e300)
         refuse(unusable, "sigma / sqrt(n)", error, f"above {RESOLUTION:g} times abs(mu0), and at most 1e300")
-        self._set(_error=error)
+        self._set(_error=error, _null=self.mu0)
 
     def _admit_alternative(self, theta: Any, workers: int) -> Any:
         return admit_alternative(self._theta_domain, theta, self.mu0, workers)

@@ -61,5 +61,10 @@ class OddsRatio(BoundedCountFamily):
     def _estimate(self, y: Float, workers: int) -> Any:
         return self._call(_core.odds_estimate, y, workers=workers)
 
+    def _draw_work(self, points: int) -> int:
+        """A draw walks over y's spread, and on a grid sums it too. Blocks then last at most about half a second."""
+        spread = np.sqrt(np.max(self._high - self._low, initial=0))
+        return super()._draw_work(points) + points * int(spread / (5000 if points == 1 else 250))
+
     def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Any:
         return self._call(_core.odds_draw, rng.random(size), theta, workers=1)

@@ -10,14 +10,17 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats, is_container, is_lazy
-from umpbt._discrete import CountSide, critical_count
+from umpbt._discrete import CountSide, critical_count, log_no_likelier
 from umpbt._distributions import END, Distribution
 from umpbt._model import Model
+from umpbt._report import show_exp
 from umpbt._threads import check_workers
+from umpbt._threshold import Threshold
 from umpbt._typing import Alternative, Float, FloatArray
 from umpbt._user_functions import Function, require_function
-from umpbt._validation import FINITE, HUGE, Domain, NoUMPBTError, refuse, refuse_level
-from umpbt.models._family import admit_alternative
+from umpbt._validation import FINITE, HUGE, Domain, NoUMPBTError, first_index, refuse, refuse_level
+from umpbt.models._family import admit_alternative, require_drawable
+from umpbt.models._ladder import Index, first_rung, ladder, middle_rung
 
 LEVEL = Domain("between 1e-10 and 1e10, to be clear of rounding and overflow", 1e-10, 1e10, missing=True)
 
@@ -56,7 +59,7 @@ class UserModel(Model):
         if ends.shape != (2,) or not (ends[0] <= null <= ends[1] and ends[0] < ends[1]):
             raise ValueError(f"bounds must be a pair (low, high) around theta0 = {null:g}, but is {bounds!r}")
         low, high = map(float, ends)
-        self._set(theta0=null, _bounds=(low, high), _distribution=distribution)
+        self._set(theta0=null, _null=null, _bounds=(low, high), _distribution=distribution)
         self._set(_has_distribution=distribution is not None)
         if distribution is not None:
             require_function(distribution, "distribution")
@@ -82,6 +85,29 @@ class UserModel(Model):
         if self._distribution is None:
             raise ValueError("alpha, size and power need the model's distribution; without one, give gamma")
         return Distribution(self._distribution(theta), "distribution(theta)")
+
+    @np.errstate(all="ignore")
+    def _require_agreement(self, advice: str, n: Float | float = 1) -> None:
+        """Compare log g with the distribution's own, at three null quantiles and a moderate θ on each side."""
+        if not self._has_distribution:
+            return
+        null = self._law(self.theta0)
+        y = null.ppf(np.reshape([0.02, 0.5, 0.98], (3,) + (1,) * np.broadcast(null.median(), n).ndim))
+        for end in self._ends().values():
+            thetas = ladder(float(self.theta0), end)
+
+            def noticeable(rung: Index, _: Index, thetas: FloatArray = thetas) -> Any:
+                return ~np.all(np.abs(self._log_g(y, thetas[rung[0]])) < 0.5).reshape(1)
+
+            theta = thetas[first_rung(noticeable, np.array([middle_rung(thetas - self.theta0)]), len(thetas) - 1)[0]]
+            ours, theirs = self._log_g(y, theta), self._law(theta).log_density(y) - null.log_density(y)
+            rounding = 1e-13 * (n + np.abs(y) * self._discrete)
+            if (apart := np.abs(ours - theirs) > 1e-3 * (1 + np.fmin(np.abs(ours), np.abs(theirs))) + rounding).any():
+                at, found, expected = (each[first_index(apart)] for each in np.broadcast_arrays(y, ours, theirs))
+                raise ValueError(
+                    f"distribution contradicts the model: at y = {at:g} and theta = {theta:g} its log density ratio "
+                    f"is {expected:.4g}, but log g is {found:.4g}; {advice}"
+                )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
@@ -117,7 +143,7 @@ class UserModel(Model):
 
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
         check_workers(workers)
-        return _in_container(self._log_g, y, theta, self._statistic_domain, self._theta_domain)
+        return _in_container(self._log_g, y, theta, self._real_domain, self._theta_domain)
 
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         check_workers(workers)
@@ -144,9 +170,14 @@ class UserModel(Model):
             theta, critical = self._counts(side).complete(log_gamma, theta, critical)
         else:
             theta = np.where(side * self._direction * (self._extreme(side) - critical) > 0, theta, np.nan)[()]
-        unattained = (np.isnan(theta) | np.isnan(critical)) & ~np.isnan(log_gamma)
-        allowed = "below the model's largest log Bayes factor, and above its rounding error"
-        refuse(unattained, "log_gamma", log_gamma, allowed, NoUMPBTError)
+        if (unattained := (np.isnan(theta) | np.isnan(critical)) & ~np.isnan(log_gamma)).any():
+            needed = show_exp(np.broadcast_to(log_gamma, unattained.shape)[first_index(unattained)])
+            raise NoUMPBTError(
+                f"the design needs a Bayes factor of {needed} (gamma, or twice gamma if two-sided) from a theta "
+                f"{'above' if side > 0 else 'below'} theta0, which is beyond the model's largest or lost in "
+                "rounding; change the threshold, test the other side alone with alternative=, "
+                "or, if y is a count, give the model support= and discrete=True"
+            )
         return theta, critical
 
     @np.errstate(all="ignore")
@@ -154,25 +185,34 @@ class UserModel(Model):
         check_workers(workers)
         null, tail = self._law(self.theta0), side * self._direction
         if self._discrete:
-            return self._counts(side).match(alpha, critical_count(null, alpha, tail))
+            theta, level, critical = self._counts(side).match(alpha, critical_count(null, alpha, tail))
+            _require_evaluated(level, alpha)
+            return theta, level, critical
         critical, neutral = null.isf(alpha) if tail > 0 else null.ppf(alpha), self._neutral(side)
         if (unmatched := tail * (critical - neutral) <= 0).any():
             refuse_level(unmatched, alpha, self._null_tail(neutral, tail, 1))
         theta = self._sides[side].estimate(critical)
         level = self._log_bf(critical, theta, 1)
-        refuse(~np.isfinite(level), "alpha", alpha, "a level at which the model can be evaluated", NoUMPBTError)
+        _require_evaluated(level, alpha)
         return theta, level, np.broadcast_to(critical, theta.shape).copy()[()]
+
+    def _two_sided(self, threshold: Threshold, workers: int) -> Any:
+        solution = super()._two_sided(threshold, workers)
+        _require_evaluated(solution[0], threshold.value)
+        return solution
 
     @np.errstate(all="ignore")
     def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
         if not self._has_distribution:
             return np.full(y.shape, np.nan)[()]
         null = self._law(self.theta0)
+        if self._discrete:
+            y = np.clip(y, -1e300, 1e300)  # beyond this, SciPy's probabilities can be NaN
         if alternative != "two-sided":
             upper = (alternative == "greater") == (self._direction > 0)
             return null.logsf(y - self._discrete) if upper else null.logcdf(y)
         if self._discrete:
-            return _log_no_likelier(null, y)
+            return log_no_likelier(null, y)
         return np.minimum(np.minimum(null.logcdf(y), null.logsf(y)) + math.log(2), 0)
 
     @np.errstate(all="ignore")
@@ -186,20 +226,14 @@ class UserModel(Model):
         return self._tail(critical, self.theta0, tail, workers)
 
     def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
-        return np.asarray(self._law(np.broadcast_to(theta, size)).draw(size, rng), float)
+        y = np.asarray(self._law(np.broadcast_to(theta, size)).draw(size, rng), float)
+        if self._discrete and y.size:
+            require_drawable(np.abs(y).min(axis=0), theta)  # SciPy's samplers are NumPy's
+        return y
 
 
-def _log_no_likelier(null: Distribution, y: Float) -> Any:
-    """The log probability of the counts that are no likelier than y, as in `scipy.stats.binomtest`."""
-    limit = null.logpmf(y) + 1e-7
-    away = np.where(null.logpmf(y + 1) > limit, 1, -1)  # from y, over the mode
-    likelier, stride = y, 1.0
-    while stride < 2**62 and (null.logpmf(likelier + away * stride) > limit).any():
-        stride *= 2
-    while (stride := stride / 2) >= 1:
-        likelier = likelier + away * stride * (null.logpmf(likelier + away * stride) > limit)
-    below, above = np.where(away > 0, y, likelier - 1), np.where(away > 0, likelier, y - 1)
-    return np.minimum(np.logaddexp(null.logcdf(below), null.logsf(above)), 0)
+def _require_evaluated(log_gamma: Float, alpha: Float) -> None:
+    refuse(~np.isfinite(log_gamma), "alpha", alpha, "a level at which the model can be evaluated", NoUMPBTError)
 
 
 def _in_container(function: Callable[[Any, Any], Any], first: Any, second: Any, *domains: Domain) -> Any:
@@ -211,10 +245,8 @@ def _in_container(function: Callable[[Any, Any], Any], first: Any, second: Any, 
         return _core.second(first, function(as_floats(first, "y"), as_floats(second, "theta")))
 
     def on_block(*blocks: FloatArray) -> Any:
-        invalid = [
-            (x < d.low) | (x > d.high) | (d.whole & (np.floor(x) < x)) for x, d in zip(blocks, domains, strict=True)
-        ]
-        return function(*(np.where(faulty, np.nan, x) for faulty, x in zip(invalid, blocks, strict=True)))
+        pairs = zip(blocks, domains, strict=True)
+        return function(*(np.where((x < domain.low) | (x > domain.high), np.nan, x) for x, domain in pairs))
 
     if hasattr(first, "map_blocks") and not hasattr(first, "dims"):
         return first.map_blocks(on_block, second, dtype=float)

@@ -10,6 +10,9 @@ from umpbt._design import Design
 from umpbt._model import Model
 from umpbt._typing import Alternative, Float, FloatArray
 from umpbt._validation import OPEN_UNIT, Domain, common_shape, refuse
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._fisher_f import FisherF
+from umpbt.models._student_t import StudentT
 from umpbt.planning._search import find_crossing, find_first
 
 MOST = 1e12
@@ -95,7 +98,7 @@ def sample_size_for(
     ----------
     model : callable
         A model class whose first parameter is the sample size, such as `Binomial`, or any function
-        from an array of n to a model.
+        from an array of n to a model. The t, χ² and F models need such a function.
     theta : array_like or callable
         The true parameter, or a function that gives it from n.
     power : array_like, default 0.8
@@ -131,6 +134,11 @@ def sample_size_for(
     """
     if not callable(model):
         raise TypeError(f"model must be a model class or a function of n, not {model!r}")
+    if model in (StudentT, ChiSquared, FisherF):
+        raise TypeError(
+            f"{model.__name__} takes degrees of freedom, not n: give the model and theta as functions of n, as in "
+            "sample_size_for(lambda n: StudentT(n - 1), lambda n: 0.5 * np.sqrt(n), least=2), or use sample_size for χ²"
+        )
     wanted, smallest = OPEN_UNIT.view(power, "power"), LEAST.view(least, "least")
     options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "alternative": alternative, "workers": workers}
     plan = Plan(model, parameters, theta, options, wanted)

@@ -15,8 +15,6 @@ from umpbt.simulation._driver import Seed, check_extent, run
 from umpbt.simulation._results import Simulation
 from umpbt.simulation._tasks import Block, Study
 
-DRAW_WORK = 4
-
 
 class Draws(NamedTuple):
     """The whole grid as one source. Its shape is 1 along each axis on which only the threshold varies."""
@@ -88,5 +86,5 @@ def simulate(
     count = check_extent(grid, replicates, keep_log_bf)
     drawn = common_shape(**design.model._parameters(), theta=truth) if grid else ()
     draws = Draws(design, truth, (1,) * (len(grid) - len(drawn)) + drawn)
-    study = Study(lambda _: draws, (1, *grid), DRAW_WORK * math.prod(grid), count, keep_log_bf)
+    study = Study(lambda _: draws, (1, *grid), design.model._draw_work(math.prod(grid)), count, keep_log_bf)
     return Simulation(design, truth, count, run(study, rng, workers, progress).arranged(lambda sums: sums[0]))

@@ -95,7 +95,7 @@ class Simulation(Immutable):
         }
 
     def __repr__(self) -> str:
-        rows = self._rows({"true theta": show(self.theta)}, "exact power")
+        rows = self._rows({"true theta": self.design._show_theta(self.theta)}, "exact power")
         return report(f"UMPBT simulation for {self.design.model!r}", rows)
 
 

@@ -1,5 +1,6 @@
 """Seeds, executors, progress, interruption and memory."""
 
+import gc
 import io
 import multiprocessing
 import signal
@@ -75,11 +76,13 @@ def test_an_interrupt_stops_the_run_and_its_threads(workers):
     before = set(threading.enumerate())
     timer = threading.Timer(0.1, signal.pthread_kill, (threading.get_ident(), signal.SIGINT))
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.disable()  # Python discards an interrupt that lands in a finalizer of earlier tests' garbage
     try:
         timer.start()
         with pytest.raises(KeyboardInterrupt):
-            umpbt.simulate_tables(CELLS, 100, replicates=10**14, workers=workers, progress=True)
+            umpbt.simulate_tables(CELLS, 100, replicates=10**9, workers=workers, progress=True)
     finally:
+        gc.enable()
         timer.join()
         signal.signal(signal.SIGINT, previous)
     assert set(threading.enumerate()) <= before

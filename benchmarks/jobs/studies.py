@@ -74,6 +74,18 @@ def simulate(size, rng):
     )
 
 
+def simulate_normal(size, rng):
+    design = umpbt.NormalMean().design(alternative="greater")
+
+    def by_numpy():
+        log_bf = design.theta * (rng.normal(2, 1, size) - design.theta / 2)
+        return np.mean(log_bf > design.log_gamma), log_bf.mean()
+
+    return Case(
+        lambda: _summary(umpbt.simulate(design, 2, replicates=size, rng=rng, progress=False)), {"NumPy": by_numpy}
+    )
+
+
 def simulate_tables(cells, n):
     def build(size, rng):
         design = umpbt.ChiSquared((cells.shape[0] - 1) * (cells.shape[1] - 1)).design()
@@ -99,6 +111,7 @@ JOBS = [
     Job("sample_size_for, binomial", binomial_sample_size, largest=10**3),
     Job("cohens_w, 4×3", cohens_w, largest=10**6),
     Job("simulate, χ²", simulate, random=True),
+    Job("simulate, normal", simulate_normal, random=True),
     Job("simulate_tables, 4×3, n = 707", simulate_tables(CANCER, 707), target=5, largest=10**6, random=True),
     Job("simulate_tables, 4×3, n = 1e6", simulate_tables(CANCER, 10**6), largest=10**6, random=True),
     Job("simulate_tables, 10×10, n = 1000", simulate_tables(np.full((10, 10), 0.01), 1000), largest=10**5, random=True),

@@ -118,7 +118,7 @@ class Domain:
     def _any_fault(self, values: FloatArray, workers: int) -> bool:
         if workers != 1 and values.ndim:
             parts = map_slices(
-                lambda part: self._any_fault(values[part], 1), len(values), values.size // 8, check_workers(workers)
+                lambda part: self._any_fault(values[part], 1), len(values), values.size // 32, check_workers(workers)
             )
             return any(parts)
         return any_outside(values, self.low, self.high, self.whole, self.missing)

@@ -27,7 +27,9 @@ class TableDraws(NamedTuple):
 
     def blocks(self, sizes: Iterable[int], total: int, generator: np.random.Generator) -> Iterator[Block]:
         """Draw counts, and test them as `contingency_test` or `goodness_of_fit_test` would."""
-        lines = zip(self.probabilities, self.totals, strict=True)
+        # Copies, since arrays that came through Dask can be unaligned.
+        lines = zip(self.probabilities.copy(), self.totals, strict=True)
+        expected = None if self.expected is None else self.expected.copy()
         samplers = [multinomial_sampler(probabilities, int(n), total) for probabilities, n in lines]
         whole_df = (self.shape[0] - 1) * (self.shape[1] - 1)
         room = None
@@ -36,7 +38,7 @@ class TableDraws(NamedTuple):
             for line, sampler in enumerate(samplers):
                 sampler.fill(generator, room[:, line])
             counts = room.reshape(size, *self.shape)
-            weights = None if self.expected is None else np.broadcast_to(self.expected, counts.shape)
+            weights = None if expected is None else np.broadcast_to(expected, counts.shape)
             found = tally_counts(counts, "table", weights, self.statistic, False, 1)
             if found.least_df < self.df:
                 df, theta, log_gamma = found.df, *self._designs(found.df)

@@ -40,3 +40,10 @@ def f_log_bf(f, dfn, dfd, theta):
         return mp.loggamma(a + c + k) - mp.loggamma(a + k) - mp.loggamma(k + 1) + k * mp.log(x)
 
     return log_bell_integral(log_term, peak, mp.sqrt(peak)) + mp.loggamma(a) - mp.loggamma(a + c) - theta / 2
+
+
+@mp.workdps(DIGITS)
+def f_sf(f, dfn, dfd):
+    """The central upper tail, of which SciPy 1.15 loses five digits at large dfd."""
+    f, dfn, dfd = mpf(f), mpf(dfn), mpf(dfd)
+    return float(1 - mp.betainc(dfn / 2, dfd / 2, 0, dfn * f / (dfn * f + dfd), regularized=True))

@@ -124,7 +124,7 @@ def likelihood_slope(function, *point):
 def test_the_alternative_maximises_the_likelihood_at_the_critical_value(kernels):
     alpha, dfn, dfd = design_cases()
     theta, log_gamma, critical = kernels.f_match(alpha, dfn, dfd)
-    assert_allclose(stats.f.sf(critical, dfn, dfd), alpha, rtol=1e-11)
+    assert_allclose(list(map(reference.f_sf, critical, dfn, dfd)), alpha, rtol=1e-11)
     assert_allclose(kernels.f_optimum(log_gamma, dfn, dfd), [theta, critical], rtol=1e-11)
     for point in zip(critical, dfn, dfd, theta, strict=True):
         assert abs(likelihood_slope(reference.f_log_bf, *point)) < 1e-11

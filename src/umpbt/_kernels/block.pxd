@@ -6,7 +6,9 @@
 from umpbt._kernels.abi cimport (
     BLOCK_SIZE, MAX_INPUTS, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Column, Kernel, Lookahead,
 )
-from umpbt._kernels.vector cimport LANES, any_lane, load, mask, pack, prefetch, routine, splat, store, tally, unpack, vec
+from umpbt._kernels.vector cimport (
+    LANES, any_lane, load, mask, pack, prefetch, routine, splat, store, tally, unpack, vec,
+)
 
 cdef enum:
     VECTORS = BLOCK_SIZE // LANES

@@ -12,12 +12,14 @@ from benchmarks.harness import all_jobs, measure
 
 def print_rows(pattern, sizes, rng):
     umpbt.show_config()
-    print(f"\n{'job':44}{'size':>9}{'ns each':>11}{'ratio':>8}{'target':>7}{'error':>9}  peers: ns, error, non-finite")
+    columns = f"{'size':>9}{'ns each':>11}{'ratio':>8}{'floor':>6}{'target':>7}{'error':>9}"
+    print(f"\n{'job':44}{columns}  peers: ns, error, non-finite")
     for job in all_jobs():
         if re.search(pattern, job.name):
             for size in sorted({min(int(size), job.largest) for size in sizes}):
                 run = measure(job, size, rng)
-                ours = f"{size:9}{run.ours.nanoseconds:11.2f}{run.ratio:8.1f}{job.target:7g}{run.ours.error:9.0e}"
+                ratios = f"{run.ratio:8.1f}{job.floor:6g}{job.target:7g}"
+                ours = f"{size:9}{run.ours.nanoseconds:11.2f}{ratios}{run.ours.error:9.0e}"
                 peers = (f"{p.route}: {p.nanoseconds:.4g}, {p.error:.0e}, {p.non_finite:.1%}" for p in run.peers)
                 print(f"{job.name:44}{ours}  {'; '.join(peers)}", flush=True)
 

@@ -49,19 +49,28 @@ def series_seam(rng, b):
     return near(rng, 700 + 28 * b)
 
 
+def factor_seam(rng, b):
+    """z² near where any method for log ₀F₁ gives way to the next."""
+    return np.where(b == 0.5, near(rng, np.full(len(b), 400.0)), either(rng, series_seam(rng, b), near(rng, 4 * b * b)))
+
+
+def factor_degrees(rng, n):
+    return either(rng, *[degrees(rng, n)] * 6, near(rng, np.full(n, 48.0)), np.ones(n))
+
+
 def bessel_points(rng, n):
     b = degrees(rng, n) / 2
     return b - 1, either(rng, sizes(rng, n), np.sqrt(series_seam(rng, b)), b * log_uniform(rng, 0.01, 100, n))
 
 
 def hyp0f1_points(rng, n):
-    b = degrees(rng, n) / 2
-    return b, either(rng, sizes(rng, n), series_seam(rng, b) / 4)
+    b = factor_degrees(rng, n) / 2
+    return b, either(rng, sizes(rng, n), factor_seam(rng, b) / 4, rng.random(n) * factor_seam(rng, b) / 4)
 
 
 def factor_points(rng, n):
-    df, theta = degrees(rng, n), sizes(rng, n)
-    return either(rng, sizes(rng, n), series_seam(rng, df / 2) / theta, near(rng, df + theta)), df, theta
+    df, theta = factor_degrees(rng, n), sizes(rng, n)
+    return either(rng, sizes(rng, n), factor_seam(rng, df / 2) / theta, near(rng, df + theta)), df, theta
 
 
 def thresholds(rng, n):

@@ -5,6 +5,7 @@ Usage: python tools/generate_coefficients.py
 Every table is a least-squares fit, at Chebyshev nodes, to values from mpmath.
 """
 
+import operator
 import textwrap
 from collections.abc import Callable, Sequence
 from itertools import accumulate, islice, product
@@ -17,6 +18,15 @@ TARGET = Path(__file__).parents[1] / "src/umpbt/_kernels/coefficients.pxd"
 # The power series of 0F1(; b; z²/4) serves up to z² = SERIES_REACH + SERIES_SLOPE·b.
 SERIES_REACH = 700
 SERIES_SLOPE = 28
+SERIES_TERMS = 28
+SERIES_EXACT = 6  # the first terms, which keep their weight of 1
+# From b = HIGH_ORDER_FROM on, one polynomial serves up to z = HIGH_ORDER_REACH·b.
+HIGH_ORDER_FROM = 24
+HIGH_ORDER_REACH = 2
+HIGH_ORDER_CENTRE = 1.5
+HIGH_ORDER_LENGTHS = [8, 8, 8, 8, 8, 8, 8, 8, 7, 7, 7, 7, 7, 6, 4]  # powers of 1/b beside each power of u
+COSH_HALVINGS = 4
+COSH_REACH = 20
 STIRLING_FROM = 8
 TEMME_FROM = 20
 ERFC_CENTRE = 3
@@ -30,6 +40,9 @@ from umpbt._kernels.polynomial cimport polynomial
 from umpbt._kernels.vector cimport vec
 
 cdef enum:
+    SERIES_TERMS = {SERIES_TERMS}
+    COSH_HALVINGS = {COSH_HALVINGS}
+    HIGH_ORDER_ROWS = {len(HIGH_ORDER_LENGTHS)}
     DEBYE_ORDER = {len(DEBYE_LENGTHS)}
     DEBYE_ROWS = {DEBYE_ROWS}
     TEMME_ROWS = {len(TEMME_LENGTHS)}
@@ -47,7 +60,11 @@ def fit(name: str, samples: Sequence[Sample], lengths: Sequence[int]) -> list[fl
     """Coefficients of the sum of x^i y^j over j < lengths[i], row by row."""
     powers = [(i, j) for i, length in enumerate(lengths) for j in range(length)]
     columns = [[weight * x**i * y**j for x, y, _, weight in samples] for i, j in powers]
-    values = [weight * value for _, _, value, weight in samples]
+    return least_squares(name, columns, [weight * value for _, _, value, weight in samples])
+
+
+def least_squares(name: str, columns: Sequence[Sequence[mpf]], values: Sequence[mpf]) -> list[float]:
+    """The multiples of the columns whose sum is nearest to the values."""
     gram = mp.matrix([[mp.fdot(a, b) for a in columns] for b in columns])
     solution = [float(c) for c in mp.lu_solve(gram, [mp.fdot(a, values) for a in columns])]
     error = max(abs(mp.fdot(row, solution) - value) for *row, value in zip(*columns, values, strict=True))
@@ -90,10 +107,34 @@ def debye_rows(name: str, samples: Sequence[Sample]) -> list[list[float]]:
     return [[c for (i, j), c in terms if i + 2 * j == n] for n in range(DEBYE_ROWS)]
 
 
-def temme_rows() -> list[list[float]]:
-    """For each power of η, a polynomial in 1/a."""
-    flat = iter(fit("TEMME", temme_samples(), TEMME_LENGTHS))
-    return [list(islice(flat, length)) for length in TEMME_LENGTHS]
+def fitted_rows(name: str, samples: Sequence[Sample], lengths: Sequence[int]) -> list[list[float]]:
+    """For each power of x, a polynomial in y."""
+    flat = iter(fit(name, samples, lengths))
+    return [list(islice(flat, length)) for length in lengths]
+
+
+def series_steps() -> list[tuple[str, str]]:
+    """The recurrence of bessel_series.pxd, with the weights that make its last terms stand in for the omitted ones."""
+    rows = []
+    for u, share in product(nodes(0, 1, 24), nodes(0, 1, 48)):
+        b = (1 / u - 1) * SERIES_REACH / SERIES_SLOPE
+        x = share * (SERIES_REACH + SERIES_SLOPE * b) / 4
+        terms = list(accumulate((x / (k * (b + k - 1)) for k in range(1, 3 * SERIES_TERMS)), operator.mul))
+        total = mp.fsum(terms)
+        rows.append([term / total for term in (*terms[SERIES_EXACT:SERIES_TERMS], mp.fsum(terms[SERIES_TERMS:]))])
+    *columns, omitted = zip(*rows, strict=True)
+    weights = [1] * (SERIES_EXACT + 1) + [1 + mpf(extra) for extra in least_squares("SERIES", columns, omitted)]
+    steps = [0, *(k * weights[k - 1] / weights[k] for k in range(1, SERIES_TERMS + 1))]
+    return [
+        array("double", "SERIES_STEP", [float(step) for step in steps]),
+        array("double", "SERIES_STEP_SLOPE", [float(step * (k - 2)) for k, step in enumerate(steps)]),
+    ]
+
+
+def cosh_rest(square: mpf) -> mpf:
+    """2 (cosh(z / 2^n) − 1) / z², times 4^n, at n = COSH_HALVINGS."""
+    half = mp.sqrt(square) / 2 ** (COSH_HALVINGS + 1)
+    return (mp.sinh(half) / half) ** 2
 
 
 def atanh_rest(square: mpf) -> mpf:
@@ -142,6 +183,18 @@ def bessel(v: mpf, z: mpf) -> tuple[mpf, mpf]:
     return mp.besseli(v + 1, z, maxterms=10**7, maxprec=10**6) / value, mp.log(value)
 
 
+def high_order_samples() -> list[Sample]:
+    """P(u, 1/b) of bessel_high_order.pxd."""
+    samples = []
+    ends = [(s - HIGH_ORDER_CENTRE) / (s + HIGH_ORDER_CENTRE) for s in (mpf(1), mp.hypot(1, HIGH_ORDER_REACH))]
+    for u, inverse in product(nodes(*ends, 32), nodes(0, mpf(1) / HIGH_ORDER_FROM, 14)):
+        b, s = 1 / inverse, HIGH_ORDER_CENTRE * (1 + u) / (1 - u)
+        z2 = (s * s - 1) * b * b
+        rest = mp.log(mp.hyp0f1(b, z2 / 4, maxterms=10**6)) * b / z2
+        samples.append((u, inverse, rest, 1 / rest))
+    return samples
+
+
 def temme_samples() -> list[Sample]:
     """c(η, 1/a) of gamma_tail.pxd, for a/2 ≤ x ≤ 2a."""
     samples = []
@@ -162,7 +215,8 @@ def main() -> None:
     surfaces = [
         surface("DEBYE_LOG", debye_rows("DEBYE_LOG", logs)),
         surface("DEBYE_RATIO", debye_rows("DEBYE_RATIO", ratios)),
-        surface("TEMME", temme_rows()),
+        surface("HIGH_ORDER", fitted_rows("HIGH_ORDER", high_order_samples(), HIGH_ORDER_LENGTHS)),
+        surface("TEMME", fitted_rows("TEMME", temme_samples(), TEMME_LENGTHS)),
     ]
     tables = [
         constant("SERIES_REACH", float(SERIES_REACH)),
@@ -171,6 +225,12 @@ def main() -> None:
         constant("TEMME_FROM", float(TEMME_FROM)),
         constant("ERFC_CENTRE", float(ERFC_CENTRE)),
         constant("HALF_LOG_2PI", float(mp.log(2 * mp.pi) / 2)),
+        constant("HIGH_ORDER_FROM", float(HIGH_ORDER_FROM)),
+        constant("HIGH_ORDER_REACH", float(HIGH_ORDER_REACH)),
+        constant("HIGH_ORDER_CENTRE", HIGH_ORDER_CENTRE),
+        constant("COSH_REACH", float(COSH_REACH)),
+        *series_steps(),
+        *curve("COSH", cosh_rest, 0, COSH_REACH**2, 8),
         *curve("ATANH", atanh_rest, 0, (3 - mp.sqrt(8)) ** 2, 7),
         *curve("EXPM1", lambda r: (mp.expm1(r) - r) / r**2, -mp.ln2 / 2, mp.ln2 / 2, 10),
         *curve("STIRLING", stirling_rest, 0, mpf(STIRLING_FROM) ** -2, 6),

@@ -1,6 +1,7 @@
 # log I_v(z), I_{v+1}(z) / I_v(z) and L = log 0F1(; b; z^2 / 4), with b = v + 1, for any float64.
 #
 #     z^2 <= SERIES_REACH + SERIES_SLOPE b     the power series
+#     L for a large b, z <= 2 b                one polynomial, in its place
 #     above                                    Debye's expansion
 #     z or v vast (above 1e75)                 its leading term, scaled so that no square overflows
 #     b = 1/2                                  L = log cosh z
@@ -11,12 +12,14 @@ from libc.math cimport INFINITY, M_LN2, NAN
 
 from umpbt._kernels.abi cimport Block, Kernel
 from umpbt._kernels.bessel_debye cimport debye_iv_ratio, debye_log_0f1, debye_log_iv
-from umpbt._kernels.bessel_series cimport beyond_series, series_iv_ratio, series_log_0f1, series_log_iv
+from umpbt._kernels.bessel_high_order cimport high_order_log_0f1, high_order_reach
+from umpbt._kernels.bessel_series cimport series_iv_ratio, series_log_0f1, series_log_iv, series_reach
 from umpbt._kernels.block cimport (
-    VECTORS, bind2, bind3, extent, get, look_ahead, put, run_sorted, run_where, shared, varying, written,
+    VECTORS, bind2, bind3, derived, extent, get, look_ahead, put, read, run_sorted, run_where, shared, varying, written,
 )
-from umpbt._kernels.coefficients cimport HALF_LOG_2PI
-from umpbt._kernels.elementary cimport expm1_normal, hypot, is_positive, log, log1p, log1p_normal, log_ratio, logaddexp
+from umpbt._kernels.coefficients cimport COSH, COSH_HALVINGS, COSH_REACH, COSH_TERMS, HALF_LOG_2PI, HIGH_ORDER_FROM
+from umpbt._kernels.elementary cimport hypot, is_positive, log, log1p, log1p_normal, log_ratio, logaddexp
+from umpbt._kernels.polynomial cimport polynomial
 from umpbt._kernels.vector cimport (
     LANES, any_lane, at_least, at_most, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine,
     select, splat, sqrt, vec,
@@ -43,22 +46,44 @@ cdef inline routine vast_log_0f1(const Block* block) noexcept nogil:
 
 
 cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
+    cdef vec reach[VECTORS]
     cdef vec z2[VECTORS]
+    cdef mask high[VECTORS]
     cdef mask large[VECTORS]
-    cdef mask vast[VECTORS]
-    cdef mask any_vast = nowhere()
+    cdef mask chosen[VECTORS]
+    cdef mask any_high = nowhere(), any_low = nowhere(), any_large = nowhere()
+    cdef vec b, greatest = splat(0)
     cdef Block squared
+    cdef Kernel near
     cdef Py_ssize_t i
+    for i in range(extent(block, 0)):
+        b = get(block, 0, i)
+        high[i] = at_least(b, HIGH_ORDER_FROM)
+        reach[i] = select(high[i], high_order_reach(b), series_reach(b))
+        any_high |= high[i]
+        any_low |= ~high[i]
     for i in range(block.count):
         z2[i] = get(block, 1, i) * get(block, 2, i)
-        large[i] = beyond_series(get(block, 0, i), z2[i])
-        vast[i] = is_vast(z2[i])
-        any_vast |= vast[i]
+        large[i] = greater(z2[i], read(derived(reach, block, 0), i))
+        any_large |= large[i]
+        greatest = maximum(greatest, z2[i])
     bind2(&squared, block.count, block.arg[0], varying(z2), block.out[0])
     squared.ahead = block.ahead
-    run_sorted(debye_log_0f1, series_log_0f1, &squared, large, block.count * LANES // 8)
-    if any_lane(any_vast):
-        run_where(vast_log_0f1, block, vast)
+    near = high_order_log_0f1 if any_lane(any_high) else series_log_0f1
+    if any_lane(any_high) and any_lane(any_low):
+        for i in range(block.count):
+            chosen[i], high[i] = ~(high[i] | large[i]), high[i] & ~large[i]
+        run_where(series_log_0f1, &squared, chosen)
+        run_where(high_order_log_0f1, &squared, high)
+        run_where(debye_log_0f1, &squared, large)
+    elif any_lane(any_large):
+        run_sorted(debye_log_0f1, near, &squared, large, block.count * LANES // 8)
+    else:
+        near(&squared)
+    if any_lane(is_vast(greatest)):
+        for i in range(block.count):
+            chosen[i] = is_vast(z2[i])
+        run_where(vast_log_0f1, block, chosen)
 
 
 cdef inline routine minute_log_0f1(const Block* block) noexcept nogil:
@@ -73,20 +98,26 @@ cdef inline routine minute_log_0f1(const Block* block) noexcept nogil:
 
 
 cdef inline routine log_cosh(const Block* block) noexcept nogil:
-    """(1/2, p, q) -> L = log1p(E^2 / (2 + 2 E)), where E = expm1 z. Beyond z = 20, L rises as z does."""
-    cdef vec z[VECTORS]
-    cdef vec square, rise
+    """(1/2, p, q) -> L. The excess e = 2 (cosh z - 1) is fitted at a fraction of z, and doubling z makes it e (e + 4).
+
+    `excess` is e times `unit`, which keeps it from underflowing. Beyond COSH_REACH, L = z - log 2.
+    """
+    cdef vec z2, z, excess, value
+    cdef double unit
     cdef Py_ssize_t i
     for i in range(block.count):
-        square = get(block, 1, i) * get(block, 2, i)
-        z[i] = sqrt(square)
-        if any_lane(is_vast(square)):
-            z[i] = select(is_vast(square), sqrt(get(block, 1, i)) * sqrt(get(block, 2, i)), z[i])
         look_ahead(block)
-        rise = expm1_normal(minimum(z[i], 20))
-        put(block, 0, i, rise * rise / fma(2, rise, 2))
+        z2 = get(block, 1, i) * get(block, 2, i)
+        excess, unit = z2 * polynomial(z2, COSH, COSH_TERMS), 1 << 2 * COSH_HALVINGS
+        for _ in range(COSH_HALVINGS):
+            excess, unit = excess * (excess + 4 * unit), unit * unit
+        put(block, 0, i, excess * (0.5 / unit))
     for i in range(block.count):
-        put(block, 0, i, log1p_normal(written(block, 0, i)) + maximum(z[i] - 20.0, 0))
+        z2, value = get(block, 1, i) * get(block, 2, i), log1p_normal(written(block, 0, i))
+        if any_lane(greater(z2, COSH_REACH * COSH_REACH)):
+            z = sqrt(get(block, 1, i)) * sqrt(get(block, 2, i)) if any_lane(is_vast(z2)) else z2
+            value = select(greater(z2, COSH_REACH * COSH_REACH), select(is_vast(z2), z, sqrt(z2)) - M_LN2, value)
+        put(block, 0, i, value)
 
 
 cdef inline routine log_0f1(const Block* block) noexcept nogil:
@@ -129,22 +160,21 @@ cdef inline routine log_hyp0f1(const Block* block) noexcept nogil:
 cdef inline routine by_region(const Block* block, Kernel series, Kernel debye, Kernel leading) noexcept nogil:
     """Run a function of (v, z, ...) by the right method. Outside the domain it is handed NaN for z."""
     cdef vec z[VECTORS]
-    cdef mask large[VECTORS]
-    cdef mask vast[VECTORS]
-    cdef mask any_vast = nowhere()
+    cdef mask chosen[VECTORS]
     cdef Block checked = block[0]
-    cdef vec v
+    cdef vec v, greatest = splat(0)
     cdef Py_ssize_t i
     for i in range(block.count):
         v = get(block, 0, i)
         z[i] = select(greater(v, -1) & at_most(v, DBL_MAX) & at_least(get(block, 1, i), 0), get(block, 1, i), NAN)
-        large[i] = beyond_series(v + 1.0, z[i] * z[i])
-        vast[i] = is_vast(fma(v, v, z[i] * z[i]))
-        any_vast |= vast[i]
+        chosen[i] = greater(z[i] * z[i], series_reach(v + 1.0))
+        greatest = maximum(greatest, fma(v, v, z[i] * z[i]))
     checked.arg[1] = varying(z)
-    run_sorted(debye, series, &checked, large, block.count * LANES // 8)
-    if any_lane(any_vast):
-        run_where(leading, &checked, vast)
+    run_sorted(debye, series, &checked, chosen, block.count * LANES // 8)
+    if any_lane(is_vast(greatest)):
+        for i in range(block.count):
+            chosen[i] = is_vast(fma(get(block, 0, i), get(block, 0, i), z[i] * z[i]))
+        run_where(leading, &checked, chosen)
 
 
 cdef inline routine vast_log_iv(const Block* block) noexcept nogil:

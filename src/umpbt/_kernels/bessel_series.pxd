@@ -2,40 +2,40 @@
 #
 #     F(b, x) = 0F1(; b; x) = sum_k x^k / (k! (b)_k) = Gamma(b) (z/2)^-v I_v(z).      (DLMF 10.25.2)
 #
-# Every term is positive. With h = 1 / (b + 1), term k is term k - 1 times x h / (k + k (k - 2) h),
-# so a common denominator leaves a polynomial in x h whose coefficients fit float64 for any b.
+# With h = 1 / (b + 1), term k is term k - 1 times x h / (k + k (k - 2) h), so a common denominator leaves a
+# polynomial in x h whose coefficients fit float64 for any b. The later terms have fitted weights, the same for
+# every b, by which 28 terms do the work of 40.
 
 from libc.math cimport M_LN2
 
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport VECTORS, bind2, derived, get, is_shared, look_ahead, put, read, varying, written
-from umpbt._kernels.coefficients cimport SERIES_REACH, SERIES_SLOPE
+from umpbt._kernels.coefficients cimport SERIES_REACH, SERIES_SLOPE, SERIES_STEP, SERIES_STEP_SLOPE, SERIES_TERMS
 from umpbt._kernels.elementary cimport log, log1p_normal
 from umpbt._kernels.gamma cimport log_factorials
-from umpbt._kernels.vector cimport equal, fma, greater, mask, routine, select, splat, vec
+from umpbt._kernels.vector cimport equal, fma, routine, select, splat, vec
 
 cdef enum:
-    TERMS = 40
     CHAINS = 4  # independent Horner chains, which the CPU overlaps
 
 
 cdef struct Series:
     vec step  # h / 4
     vec scale
-    vec coefficient[TERMS]
+    vec coefficient[SERIES_TERMS]
 
 
-cdef inline mask beyond_series(vec b, vec z2) noexcept nogil:
-    """Where the omitted terms could exceed 2^-53 of the sum."""
-    return greater(z2, fma(b, SERIES_SLOPE, SERIES_REACH))
+cdef inline vec series_reach(vec b) noexcept nogil:
+    """The largest z^2 for which the weights were fitted."""
+    return fma(b, SERIES_SLOPE, SERIES_REACH)
 
 
 cdef inline void prepare_series(Series* series, vec b) noexcept nogil:
     cdef vec h = splat(1) / (b + 1.0), product = splat(1)
     cdef int k
-    for k in range(TERMS, 1, -1):
+    for k in range(SERIES_TERMS, 1, -1):
         series.coefficient[k - 1] = product
-        product = product * fma(h, <double>(k * (k - 2)), <double>k)
+        product = product * fma(h, SERIES_STEP_SLOPE[k], SERIES_STEP[k])
     series.coefficient[0] = product
     series.step = 0.25 * h
     series.scale = splat(0.25) / (b * product)
@@ -49,8 +49,8 @@ cdef inline vec series_excess(const Series* series, vec z2) noexcept nogil:
     cdef vec chain[CHAINS]
     cdef int k
     for k in range(CHAINS):
-        chain[k] = series.coefficient[TERMS - CHAINS + k]
-    for k in range(TERMS - CHAINS - 1, -1, -1):
+        chain[k] = series.coefficient[SERIES_TERMS - CHAINS + k]
+    for k in range(SERIES_TERMS - CHAINS - 1, -1, -1):
         chain[k % CHAINS] = fma(chain[k % CHAINS], w4, series.coefficient[k])
     return z2 * (series.scale * fma(fma(chain[3], w, chain[2]), w2, fma(chain[1], w, chain[0])))
 

@@ -32,18 +32,28 @@ cdef inline vec hypot(vec a, vec b) noexcept nogil:
     return larger * sqrt(fma(ratio, ratio, 1))
 
 
+cdef inline vec atanh_rest(vec f, vec s) noexcept nogil:
+    """With s = f / (2 + f), log(1 + f) = 2 atanh s = f - s times this, for 1 + f in [1/sqrt 2, sqrt 2]."""
+    return fma(-(s * s), polynomial(s * s, ATANH, ATANH_TERMS), f)
+
+
 cdef inline vec log_shortfall(vec f) noexcept nogil:
-    """f - log(1 + f) for 1 + f in [1/sqrt 2, sqrt 2], from log(1 + f) = 2 atanh(f / (2 + f))."""
+    """f - log(1 + f), for such an f."""
     cdef vec s = f / (f + 2.0)
-    cdef vec square = s * s
-    return s * fma(-square, polynomial(square, ATANH, ATANH_TERMS), f)
+    return s * atanh_rest(f, s)
+
+
+cdef inline vec log_reduced(vec k, vec f) noexcept nogil:
+    """log(2^k (1 + f)), likewise."""
+    cdef vec s = f / (f + 2.0)
+    return fma(k, M_LN2, fma(-s, atanh_rest(f, s), f))
 
 
 cdef inline vec log_normal(vec x) noexcept nogil:
     """log x for x in [1e-307, 1e307], or NaN."""
     cdef vec k = exponent(x * M_SQRT2)
     cdef vec f = ldexp(x, -k) - 1.0
-    return fma(k, M_LN2, f - log_shortfall(f))
+    return log_reduced(k, f)
 
 
 cdef inline vec log1p_normal(vec x) noexcept nogil:
@@ -51,7 +61,7 @@ cdef inline vec log1p_normal(vec x) noexcept nogil:
     cdef vec k = exponent(fma(x, M_SQRT2, M_SQRT2))
     cdef vec scale = ldexp(1.0, -k)
     cdef vec f = fma(x, scale, scale - 1.0)
-    return fma(k, M_LN2, f - log_shortfall(f))
+    return log_reduced(k, f)
 
 
 cdef inline rare_vec extreme_log(vec x) noexcept nogil:
@@ -139,7 +149,7 @@ cdef inline vec log_complement(vec p, vec complement) noexcept nogil:
     """log(1 - p), given both p and 1 - p."""
     cdef vec k = exponent(complement * M_SQRT2)
     cdef vec f = select(equal(k, 0), -p, ldexp(complement, -k) - 1.0)
-    cdef vec value = fma(k, M_LN2, f - log_shortfall(f))
+    cdef vec value = log_reduced(k, f)
     if any_lane(less(complement, 1e-307)):
         return select(less(complement, 1e-307), extreme_log(complement), value)
     return value

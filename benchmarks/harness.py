@@ -76,6 +76,7 @@ def _seconds(call: Callable[[], Any], repeats: int) -> float:
 
 def best_times(routes: Mapping[str, Callable[[], Any]]) -> dict[str, float]:
     """Each route's best seconds per call, with the routes taking turns so that all meet the same noise."""
+    np.empty(4 * 10**6)  # once it has freed this much, glibc reuses memory, and temporaries cost no page faults
     best = {name: _seconds(call, 1) for name, call in routes.items()}
     deadline = time.perf_counter() + PATIENCE
     for _ in range(7):

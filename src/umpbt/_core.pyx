@@ -42,7 +42,7 @@ def kernels(module, simd=SIMD):
 
 
 cdef void ufunc_loop(char** data, const cnp.npy_intp* shape, const cnp.npy_intp* steps, void* loop) noexcept nogil:
-    run_strided(<const Loop*>loop, data, <const Py_ssize_t*>steps, shape[0])
+    run_strided(<const Loop*>loop, data, <const Py_ssize_t*>steps, shape[0], NULL)
 
 
 # NumPy keeps pointers to a ufunc's tables and strings, so all of them live as long as the process.
@@ -101,7 +101,7 @@ cdef void map_arrays(
     cdef Py_ssize_t width = sizeof(double)
     cdef Py_ssize_t[4] steps = [a_step * width, b_step * width, c_step * width, 0]
     data[loop.inputs], steps[loop.inputs] = <char*>out, width
-    run_strided(loop, data, steps, size)
+    run_strided(loop, data, steps, size, NULL)
 
 
 cdef inline double scalar(Function function, double a, double b, double c) noexcept nogil:

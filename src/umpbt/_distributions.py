@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from umpbt._validation import Domain
-
-END = Domain("a number or an infinity", -np.inf, np.inf)  # of a support or another interval
 NEWER_NAMES = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
 
 

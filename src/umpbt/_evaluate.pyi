@@ -3,10 +3,8 @@ from typing import Any
 import numpy as np
 from typing_extensions import TypeVar
 
-from umpbt._typing import Float, FloatArray
+from umpbt._typing import Float
 
 _Outputs = TypeVar("_Outputs", default=Float)  # as for a ufunc, the caller knows what comes back
 
 def evaluate(ufunc: np.ufunc, arguments: tuple[Any, ...], workers: int = 1) -> _Outputs: ...  # type: ignore[type-var]
-def any_outside(values: FloatArray, low: float, high: float, whole: bool, missing: bool) -> bool: ...
-def plainly_inside(value: object, low: float, high: float, whole: bool, missing: bool) -> Float | None: ...

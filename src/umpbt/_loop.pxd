@@ -3,7 +3,8 @@
 from libc.stdint cimport uintptr_t
 
 from umpbt._kernels.abi cimport (
-    BLOCK_SIZE, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Column, Kernel, Lookahead,
+    BLOCK_SIZE, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Bounds, Column, Kernel, Lookahead,
+    Scan,
 )
 
 cdef extern from "<fenv.h>" nogil:
@@ -20,6 +21,12 @@ cdef struct Loop:
     int inputs
     int outputs
     int lanes
+
+
+cdef struct Guard:
+    # The inputs to check.
+    Scan scan
+    const Bounds* bounds[MAX_INPUTS]  # or NULL
 
 
 cdef inline int raised_flags() noexcept nogil:
@@ -68,8 +75,39 @@ cdef inline bint overlap(char* a, Py_ssize_t a_step, char* b, Py_ssize_t b_step,
     return min(a, a_last) <= max(b, b_last) and min(b, b_last) <= max(a, a_last)
 
 
-cdef inline void run_strided(const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size) noexcept nogil:
-    """Contiguous operands are used where they lie; the others pass through buffers, a block at a time."""
+cdef inline Lookahead* aim(
+    Lookahead* ahead, char** data, const Py_ssize_t* steps, int operands, Py_ssize_t start
+) noexcept nogil:
+    """Point the streams at the block from `start`. An operand that takes every n-th number needs n of them."""
+    cdef Py_ssize_t part, parts
+    cdef int k, used = 0
+    for k in range(operands):
+        parts = steps[k] // <Py_ssize_t>sizeof(double)
+        for part in range(parts if used + parts <= STREAMS else 0):
+            ahead.stream[used] = data[k] + start * steps[k] + part * BLOCK_SIZE * sizeof(double)
+            used += 1
+    for k in range(used, STREAMS):
+        ahead.stream[k] = ahead.stream[0]
+    ahead.fetched = 0
+    return ahead if used else NULL
+
+
+cdef inline bint breaks(const Guard* guard, const Block* block, Py_ssize_t length) noexcept nogil:
+    cdef int k
+    for k in range(block.inputs):
+        if guard.bounds[k] != NULL:
+            if guard.scan(block.arg[k].data, 1 if block.arg[k].wrap == SHARED else length, guard.bounds[k][0]):
+                return True
+    return False
+
+
+cdef inline bint run_strided(
+    const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size, const Guard* guard
+) noexcept nogil:
+    """Contiguous operands are used where they lie; the others pass through buffers, a block at a time.
+
+    A guard checks each block once the kernel has brought it into the cache. False means that it stopped the run.
+    """
     cdef double space[MAX_OPERANDS * BLOCK_SIZE + MAX_LANES]
     cdef double* buffer
     cdef char* first
@@ -109,13 +147,12 @@ cdef inline void run_strided(const Loop* loop, char** data, const Py_ssize_t* st
                 block.out[k - loop.inputs] = <double*>data[k] + start
             else:
                 block.out[k - loop.inputs] = aligned(space) + k * BLOCK_SIZE
-        block.ahead = &ahead if start + 2 * BLOCK_SIZE <= size else NULL
-        if block.ahead != NULL:
-            ahead.fetched = 0
-            for k in range(STREAMS):
-                j = min(k, loop.inputs)
-                ahead.stream[k] = data[j] + (start + BLOCK_SIZE) * steps[j] if steps[j] else <char*>space
+        block.ahead = NULL
+        if start + 2 * BLOCK_SIZE <= size:
+            block.ahead = aim(&ahead, data, steps, loop.inputs + loop.outputs, start + BLOCK_SIZE)
         loop.kernel(&block)
+        if guard != NULL and breaks(guard, &block, length):
+            break
         for k in range(loop.inputs, loop.inputs + loop.outputs):
             first, buffer = data[k] + start * steps[k], block.out[k - loop.inputs]
             if <char*>buffer != first:
@@ -123,3 +160,4 @@ cdef inline void run_strided(const Loop* loop, char** data, const Py_ssize_t* st
                     (<double*>(first + i * steps[k]))[0] = buffer[i]
         start += length
     restore_flags(flags)
+    return start >= size

@@ -193,7 +193,7 @@ class Model(Immutable, ABC):
 
     @abstractmethod
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
-        """Log g(y, θ), by ufuncs alone so that containers survive; NaN outside the domain."""
+        """Log g(y, θ), by `evaluate` alone so that containers survive; NaN outside the domain."""
 
     @abstractmethod
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:

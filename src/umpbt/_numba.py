@@ -27,19 +27,18 @@ _map_arrays = _external("map_arrays", types.void(types.intc, types.intp, *[_poin
 
 
 @register_jitable  # type: ignore[untyped-decorator]
-def _flatten(value: Any, shape: tuple[int, ...]) -> tuple[Any, int]:
-    """Contiguous float64 values, and the step that walks them as if broadcast to the shape."""
-    array = np.asarray(value)
-    if array.size == 1:
-        return array.astype(np.float64).reshape(-1), 0
-    return np.broadcast_to(array, shape).astype(np.float64).reshape(-1), 1
+def _flatten(value: Any, out: Any) -> tuple[Any, int]:
+    """Contiguous float64 values, and the step that walks them as if broadcast like `out`."""
+    array = np.asarray(value, np.float64)
+    if array.size == 1 or array.size == out.size:
+        return array.ravel(), int(array.size > 1)
+    return np.broadcast_to(array, out.shape).ravel(), 1
 
 
 @register_jitable  # type: ignore[untyped-decorator]
 def _apply(function: int, first: Any, second: Any, third: Any) -> Any:
-    shape = np.broadcast_shapes(np.shape(first), np.shape(second), np.shape(third))
-    (a, a_step), (b, b_step), (c, c_step) = _flatten(first, shape), _flatten(second, shape), _flatten(third, shape)
-    out = np.empty(shape)
+    out = np.empty(np.broadcast_shapes(np.shape(first), np.shape(second), np.shape(third)))
+    (a, a_step), (b, b_step), (c, c_step) = _flatten(first, out), _flatten(second, out), _flatten(third, out)
     _map_arrays(function, out.size, a.ctypes, a_step, b.ctypes, b_step, c.ctypes, c_step, out.ctypes)
     return out
 

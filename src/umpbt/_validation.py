@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats, is_container, is_lazy
-from umpbt._evaluate import any_outside, plainly_inside
+from umpbt._checks import Unchecked, admit_plain, any_outside, plainly_inside
+from umpbt._evaluate import evaluate
 from umpbt._threads import check_workers, map_slices
 from umpbt._typing import Float, FloatArray
 
@@ -87,7 +88,7 @@ class Domain:
 
     def view(self, value: object, name: str, workers: int = 1) -> Float:
         """The checked value as float64, perhaps in the caller's own array."""
-        if workers == 1 and (plain := plainly_inside(value, self.low, self.high, self.whole, self.missing)) is not None:
+        if workers == 1 and (plain := plainly_inside(value, self)) is not None:
             return plain
         values = as_floats(value, name)
         if self._any_fault(values, workers):
@@ -97,14 +98,19 @@ class Domain:
 
     def copy(self, value: object, name: str, workers: int = 1) -> Float:
         """The checked value as float64 that the caller cannot change, for an object to keep."""
+        if (plain := admit_plain(value, self, name)) is not None:
+            return evaluate(_core.second, (0.0, plain), workers) if isinstance(plain, Unchecked) else plain
         values = self.view(value, name, workers)
         if isinstance(values, np.ndarray) and (values is value or not values.flags.owndata or is_container(value)):
             return values.copy()
         return values
 
     def admit(self, value: Any, name: str, workers: int = 1) -> Any:
-        """The checked value as an argument for ufuncs, still in its container. Lazy data passes unchecked."""
-        if workers == 1 and (plain := plainly_inside(value, self.low, self.high, self.whole, self.missing)) is not None:
+        """The value as an argument for `evaluate`, which checks plain arrays itself.
+
+        Containers stay as they are, and lazy data passes unchecked.
+        """
+        if (plain := admit_plain(value, self, name)) is not None:
             return plain
         if not is_container(value):
             return self.view(value, name, workers)
@@ -121,12 +127,13 @@ class Domain:
                 lambda part: self._any_fault(values[part], 1), len(values), values.size // 32, check_workers(workers)
             )
             return any(parts)
-        return any_outside(values, self.low, self.high, self.whole, self.missing)
+        return any_outside(values, self)
 
 
 FINITE = Domain("finite")
 POSITIVE = Domain("positive and finite", low=TINY)
 NON_NEGATIVE = Domain("at least 0 and finite", low=0)
 OPEN_UNIT = Domain("strictly between 0 and 1", TINY, math.nextafter(1, 0))
+EXTENDED = Domain("a number or an infinity", -math.inf, math.inf)
 REAL_DATA = Domain("a number", -math.inf, math.inf, missing=True)
 NON_NEGATIVE_DATA = Domain("at least 0", 0, math.inf, missing=True)

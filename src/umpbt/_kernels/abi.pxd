@@ -34,4 +34,11 @@ cdef struct Block:
     Lookahead* ahead  # or NULL
 
 
+cdef struct Bounds:
+    # What `_validation.Domain` allows.
+    double low, high
+    bint whole, missing
+
+
 ctypedef void (*Kernel)(const Block* block) noexcept nogil
+ctypedef bint (*Scan)(const double* data, Py_ssize_t size, Bounds bounds) noexcept nogil  # is anything outside?

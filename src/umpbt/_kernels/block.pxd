@@ -37,6 +37,15 @@ cdef inline bint is_shared(const Block* block, int k) noexcept nogil:
     return block.arg[k].wrap == SHARED
 
 
+cdef inline bint shared_from(const Block* block, int first) noexcept nogil:
+    """Whether every input from `first` on is shared."""
+    cdef int k
+    for k in range(first, block.inputs):
+        if not is_shared(block, k):
+            return False
+    return True
+
+
 cdef inline Py_ssize_t extent(const Block* block, int k) noexcept nogil:
     """How many vectors input k really holds."""
     return 1 if is_shared(block, k) else block.count

@@ -13,7 +13,7 @@ from umpbt._kernels.brent cimport find_root, widen_down, widen_up
 from umpbt._kernels.chi2_tail cimport shape_of
 from umpbt._kernels.elementary cimport expm1, is_finite, is_positive, log_ratio
 from umpbt._kernels.vector cimport (
-    any_lane, at_least, equal, fma, greater, less, mask, maximum, minimum, routine, select, sqrt, vec,
+    any_lane, at_least, at_most, equal, fma, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
 )
 
 
@@ -21,20 +21,21 @@ cdef inline routine chi2_log_bf(const Block* block) noexcept nogil:
     """(y, df, theta) -> log g."""
     cdef vec b[VECTORS]
     cdef Block call
-    cdef vec y, theta, value
-    cdef mask inside
+    cdef vec y, theta, value, least = splat(1)
+    cdef mask edge
     cdef Py_ssize_t i
     bind3(&call, block.count, shape_of(b, block, 1), block.arg[0], block.arg[2], block.out[0])
     call.ahead = block.ahead
     log_0f1(&call)
     for i in range(block.count):
-        y, theta = get(block, 0, i), get(block, 2, i)
-        value = fma(-0.5, theta, written(block, 0, i))
-        inside = greater(minimum(theta, y), 0)
-        if any_lane(~inside):  # at y = 0 or theta = 0, L is 0 however large the other is
-            value = select(inside, value, select(at_least(y, 0) & at_least(theta, 0), 0.0 - 0.5 * theta, NAN))
-            value = select(is_finite(theta) & is_positive(get(block, 1, i)), value, NAN)
-        put(block, 0, i, value)
+        put(block, 0, i, fma(-0.5, get(block, 2, i), written(block, 0, i)))
+        least = minimum(least, minimum(get(block, 2, i), get(block, 0, i)))
+    if any_lane(at_most(least, 0)):  # at y = 0 or theta = 0, L is 0 however large the other is
+        for i in range(block.count):
+            y, theta = get(block, 0, i), get(block, 2, i)
+            edge = at_least(y, 0) & at_least(theta, 0) & is_finite(theta) & is_positive(get(block, 1, i))
+            value = select(edge, 0.0 - 0.5 * theta, NAN)
+            put(block, 0, i, select(at_most(minimum(theta, y), 0), value, written(block, 0, i)))
 
 
 cdef inline vec least_argument(vec b, vec level) noexcept nogil:

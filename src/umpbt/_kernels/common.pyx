@@ -1,10 +1,10 @@
 """The kernels that belong to no model: the domain check, arithmetic on results, and conjugate Bayes factors."""
 
-from libc.math cimport M_LN2
+from libc.math cimport INFINITY, M_LN2
 from libc.stdint cimport uintptr_t
 
 cimport umpbt._kernels.elementary as elementary
-from umpbt._kernels.abi cimport Block
+from umpbt._kernels.abi cimport Block, Bounds
 from umpbt._kernels.block cimport get, put
 from umpbt._kernels.dirichlet cimport dirichlet_term, log_gamma_excess
 from umpbt._kernels.export cimport export
@@ -14,20 +14,23 @@ from umpbt._kernels.vector cimport (
 )
 
 
-cdef inline mask outside(vec x, double low, double high, bint whole, bint missing) noexcept nogil:
-    cdef mask found = less(x, low) | greater(x, high) if missing else ~(at_least(x, low) & at_most(x, high))
-    return found | less(floor(x), x) if whole else found
+cdef inline mask outside(vec x, Bounds bounds) noexcept nogil:
+    cdef mask found = (
+        less(x, bounds.low) | greater(x, bounds.high) if bounds.missing
+        else ~(at_least(x, bounds.low) & at_most(x, bounds.high))
+    )
+    return found | less(floor(x), x) if bounds.whole else found
 
 
-cdef bint any_outside(
-    const double* data, Py_ssize_t size, double low, double high, bint whole, bint missing
-) noexcept nogil:
+cdef bint any_outside(const double* data, Py_ssize_t size, Bounds bounds) noexcept nogil:
     cdef mask found = nowhere()
     cdef Py_ssize_t i, full = size // LANES
+    if bounds.low == -INFINITY and bounds.high == INFINITY and bounds.missing and not bounds.whole:
+        return False
     for i in range(full):
-        found |= outside(load(data + i * LANES), low, high, whole, missing)
+        found |= outside(load(data + i * LANES), bounds)
     for i in range(full * LANES, size):
-        found |= outside(splat(data[i]), low, high, whole, missing)
+        found |= outside(splat(data[i]), bounds)
     return any_lane(found)
 
 
@@ -80,6 +83,13 @@ cdef routine shifted_root(const Block* block) noexcept nogil:
         put(block, 0, i, get(block, 0, i) + get(block, 1, i) * sqrt(get(block, 2, i)))
 
 
+cdef routine line(const Block* block) noexcept nogil:
+    """(x, a, b) -> x a - b."""
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        put(block, 0, i, get(block, 0, i) * get(block, 1, i) - get(block, 2, i))
+
+
 cdef routine second(const Block* block) noexcept nogil:
     """(a, b) -> b. As a ufunc, this hands b back in a's container."""
     cdef Py_ssize_t i
@@ -93,6 +103,7 @@ KERNELS = {
     "difference": export(difference, 2, 1),
     "dirichlet_term": export(dirichlet_term, 3, 1),
     "exp": export(exp, 1, 1),
+    "line": export(line, 3, 1),
     "log": export(log, 1, 1),
     "log_gamma_excess": export(log_gamma_excess, 1, 1),
     "log_mean_exp": export(log_mean_exp, 2, 1),

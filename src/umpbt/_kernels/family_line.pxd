@@ -4,7 +4,7 @@
 from libc.float cimport DBL_MAX
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport get, is_shared, put
+from umpbt._kernels.block cimport get, look_ahead, put, shared_from
 from umpbt._kernels.elementary cimport is_finite
 from umpbt._kernels.vector cimport any_lane, equal, fabs, fma, greater, maximum, minimum, select, splat, vec
 
@@ -33,14 +33,6 @@ cdef inline void get_fixed(const Block* block, int first, Py_ssize_t i, vec* fix
         fixed[k] = get(block, min(first + k, block.inputs - 1), i)
 
 
-cdef inline bint shared_from(const Block* block, int first) noexcept nogil:
-    cdef int k
-    for k in range(first, block.inputs):
-        if not is_shared(block, k):
-            return False
-    return True
-
-
 cdef inline vec bounded(vec x) noexcept nogil:
     return minimum(maximum(x, -DBL_MAX), DBL_MAX)
 
@@ -66,15 +58,19 @@ cdef inline void along_line(const Block* block, LineAt line_at, Reading read_off
     cdef vec fixed[MAX_FIXED]
     cdef Line line
     cdef Py_ssize_t i
+    get_fixed(block, 2, 0, fixed)
     if shared_from(block, 1):
-        get_fixed(block, 2, 0, fixed)
         line = line_at(get(block, 1, 0), fixed)
         for i in range(block.count):
             put(block, 0, i, read_off(line, get(block, 0, i)))
-        return
-    for i in range(block.count):
-        get_fixed(block, 2, i, fixed)
-        put(block, 0, i, read_off(line_at(get(block, 1, i), fixed), get(block, 0, i)))
+    elif shared_from(block, 2):  # a loop of its own, from which the compiler hoists the work on `fixed`
+        for i in range(block.count):
+            look_ahead(block)
+            put(block, 0, i, read_off(line_at(get(block, 1, i), fixed), get(block, 0, i)))
+    else:
+        for i in range(block.count):
+            get_fixed(block, 2, i, fixed)
+            put(block, 0, i, read_off(line_at(get(block, 1, i), fixed), get(block, 0, i)))
 
 
 cdef inline void family_log_bf(const Block* block, LineAt line_at) noexcept nogil:

@@ -8,13 +8,11 @@
 from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport VECTORS, add_input, bind3, get, put, varying, written
+from umpbt._kernels.block cimport VECTORS, add_input, bind3, get, put, shared_from, varying, written
 from umpbt._kernels.brent cimport find_root
 from umpbt._kernels.elementary cimport exp, is_finite, log, log1mexp, log1p, log_normal
 from umpbt._kernels.family_counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
-from umpbt._kernels.family_line cimport (
-    MAX_FIXED, Line, Reading, crossing, get_fixed, height_at, line_through, shared_from,
-)
+from umpbt._kernels.family_line cimport MAX_FIXED, Line, Reading, crossing, get_fixed, height_at, line_through
 from umpbt._kernels.family_optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.fisher_sums cimport (
     Margins, Polynomial, Walk, log_cells, log_null_mass, margins_of, mode, null_mean, null_variance, tabulate,

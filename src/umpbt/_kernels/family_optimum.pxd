@@ -61,10 +61,8 @@ cdef inline vec log_change(vec new, vec old, vec gap) noexcept nogil:
 
     Scaled by 2^-k, new is within a factor sqrt 2 of old, and the rest is 2 atanh(difference / sum).
     """
-    cdef vec k = exponent(new) - exponent(old)
+    cdef vec k = exponent(new * (splat(M_SQRT2) / old))
     cdef vec scaled = ldexp(new, -k)
-    k = select(greater(scaled, M_SQRT2 * old), k + 1.0, select(less(M_SQRT2 * scaled, old), k - 1.0, k))
-    scaled = ldexp(new, -k)
     cdef vec s = select(equal(k, 0), gap, scaled - old) / (scaled + old)
     cdef vec value = fma(k, M_LN2, s * fma(s * s, polynomial(s * s, ATANH, ATANH_TERMS), 2))
     cdef mask extreme = ~(greater(minimum(new, old), 1e-150) & less(maximum(new, old), 1e150))

@@ -13,7 +13,7 @@
 from libc.math cimport INFINITY, M_SQRT1_2
 
 from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport VECTORS, get, is_shared, put, written
+from umpbt._kernels.block cimport VECTORS, get, put, shared_from, written
 from umpbt._kernels.elementary cimport exp, log, log1p_normal
 from umpbt._kernels.normal cimport erfc_excess
 from umpbt._kernels.vector cimport (
@@ -40,15 +40,6 @@ cdef inline Update update(const Block* block, Py_ssize_t i) noexcept nogil:
     return u
 
 
-cdef inline bint one_prior(const Block* block) noexcept nogil:
-    """Whether only the mean varies."""
-    cdef int k
-    for k in range(1, 6):
-        if not is_shared(block, k):
-            return False
-    return True
-
-
 cdef inline vec logit_excess(vec z) noexcept nogil:
     """|logit Phi(z)| - z^2 / 2."""
     cdef vec half_square = 0.5 * z * z
@@ -70,7 +61,7 @@ cdef inline routine normal_log_odds(const Block* block) noexcept nogil:
 
 cdef inline routine normal_point_null(const Block* block) noexcept nogil:
     """-> log BF."""
-    cdef bint varies = not one_prior(block)
+    cdef bint varies = not shared_from(block, 1)
     cdef Update u
     cdef vec moved, log_v = splat(0)
     cdef Py_ssize_t i
@@ -84,7 +75,7 @@ cdef inline routine normal_point_null(const Block* block) noexcept nogil:
 
 cdef inline routine normal_one_sided(const Block* block) noexcept nogil:
     """-> log BF, and the log of the posterior odds for mu > mu0."""
-    cdef bint varies = not one_prior(block)
+    cdef bint varies = not shared_from(block, 1)
     cdef vec z0[VECTORS]
     cdef vec excess1[VECTORS]
     cdef Update u

@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import shared_labels
-from umpbt._evaluate import any_outside, evaluate
+from umpbt._checks import any_outside
+from umpbt._evaluate import evaluate
 from umpbt._typing import Float
-from umpbt._validation import REAL_DATA, Domain, common_shape, refuse
+from umpbt._validation import EXTENDED, REAL_DATA, Domain, common_shape, refuse
 from umpbt.bayes._result import BayesResult
 
 # Within these limits no square in the kernels leaves float64's range before the answer does.
@@ -49,7 +50,7 @@ def simple_test(
     if null.shape != other.shape:
         common_shape(log_lik0=null, log_lik1=other)
     log_bf = evaluate(_core.difference, (other, null), workers)
-    if any_outside(log_bf, -math.inf, math.inf, False, False) if isinstance(log_bf, np.ndarray) else math.isnan(log_bf):
+    if any_outside(log_bf, EXTENDED) if isinstance(log_bf, np.ndarray) else math.isnan(log_bf):
         refuse(np.isinf(null) & (null == other), "log_lik1", other, "finite where log_lik0 is the same infinity")
     labels = shared_labels(("log_lik0", "log_lik1", "prior_null"), log_lik0, log_lik1, prior_null)
     return BayesResult._given_prior("simple hypotheses", log_bf, prior_null, workers, labels)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._arrays import as_floats
-from umpbt._distributions import END, Distribution
+from umpbt._distributions import Distribution
 from umpbt._typing import FloatArray
-from umpbt._validation import FINITE
+from umpbt._validation import EXTENDED, FINITE
 from umpbt.bayes._marginal import LogLikelihood, log_integral, log_sum, refuse_undefined
 from umpbt.bayes._result import BayesResult
 
@@ -64,7 +64,7 @@ def composite_test(
     """
     if not callable(log_lik):
         raise TypeError(f"log_lik must be a function of the parameter, not {log_lik!r}")
-    ends, hints = END.view(null, "null"), np.ravel(FINITE.view(points, "points"))
+    ends, hints = EXTENDED.view(null, "null"), np.ravel(FINITE.view(points, "points"))
     if ends.shape not in ((), (2,)) or not (ends[0] <= ends[1] if ends.shape else np.isfinite(ends)):
         raise ValueError(f"null must be a finite number, or a pair (low, high) with low <= high, but is {null!r}")
     with np.errstate(all="ignore"):

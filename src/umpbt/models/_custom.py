@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._checks import checked
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, call, require_function
 from umpbt.models._custom_side import CustomSide
@@ -116,6 +117,7 @@ class CustomModel(UserModel):
 
     @np.errstate(all="ignore")
     def _log_g(self, y: Any, theta: Any) -> Any:
+        y = checked(y)
         value = self._raw(y, theta)
         if not np.isnan(value.min(initial=0)) and not np.any(theta == self.theta0):
             return np.array(value) if not value.flags.writeable else value

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt import _core
+from umpbt._checks import checked
+from umpbt._evaluate import evaluate
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, call, require_function, root_between
 from umpbt._validation import POSITIVE, holds_anywhere
@@ -90,11 +93,11 @@ class ExponentialFamily(UserModel):
     @np.errstate(all="ignore")
     def _log_g(self, y: Any, theta: Any) -> Any:
         eta, normalizer = self._changes(theta)
-        value = y * eta
-        value = np.subtract(value, self.n * normalizer, out=value if value.ndim and not self.n.shape else None)
+        value: Float = evaluate(_core.line, (y, eta, self.n * normalizer))
         if not holds_anywhere(~np.isfinite(eta + normalizer) | (eta == 0)):
             return value
         # An infinite η puts all the probability on one y, which is found from the nearest θ that η can take.
+        y = checked(y)
         near_eta, near_normalizer = self._changes(np.nextafter(theta, self.theta0))
         near = y * near_eta - self.n * near_normalizer
         limit = np.where(y == self._support[0], near_eta < 0, (y == self._support[1]) & (near_eta > 0))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats, is_lazy
+from umpbt._checks import checked
 from umpbt._discrete import CountSide
 from umpbt._evaluate import evaluate
 from umpbt._model import Model
@@ -23,7 +24,7 @@ COUNT_DATA = Domain("a whole number, at least 0", 0, math.inf, whole=True, missi
 
 def admit_alternative(domain: Domain, theta: Any, null: Float, workers: int) -> Any:
     """Check a θ that has a boundary: any in the domain but the null itself."""
-    theta = domain.admit(theta, "theta", workers)
+    theta = checked(domain.admit(theta, "theta", workers))
     if not is_lazy(theta):
         values = as_floats(theta, "theta")
         refuse(values == null, "theta", values, "different from its value under the null")
@@ -148,7 +149,7 @@ class BoundedCountFamily(CountFamily):
     def _admit_range(self, y: Any, workers: int) -> Any:
         if not self._high.ndim:
             return Domain(self._range, float(self._low), float(self._high), missing=True).admit(y, "y", workers)
-        y = super()._admit_range(y, workers)
+        y = checked(super()._admit_range(y, workers))
         values = as_floats(y, "y")
         common_shape(y=values, **self._parameters())
         self._require_range(values, "y")

@@ -10,15 +10,16 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats, is_container, is_lazy
+from umpbt._checks import checked
 from umpbt._discrete import CountSide, critical_count, log_no_likelier
-from umpbt._distributions import END, Distribution
+from umpbt._distributions import Distribution
 from umpbt._model import Model
 from umpbt._report import show_exp
 from umpbt._threads import check_workers
 from umpbt._threshold import Threshold
 from umpbt._typing import Alternative, Float, FloatArray
 from umpbt._user_functions import Function, require_function
-from umpbt._validation import FINITE, HUGE, Domain, NoUMPBTError, first_index, refuse, refuse_level
+from umpbt._validation import EXTENDED, FINITE, HUGE, Domain, NoUMPBTError, first_index, refuse, refuse_level
 from umpbt.models._family import admit_alternative, require_drawable
 from umpbt.models._ladder import Index, first_rung, ladder, middle_rung
 
@@ -53,7 +54,7 @@ class UserModel(Model):
         self, theta0: float, bounds: ArrayLike, support: Any, distribution: Function | None, discrete: bool | None
     ) -> None:
         """Check and keep all but the functions that define g."""
-        null, ends = FINITE.view(theta0, "theta0"), END.view(bounds, "bounds")
+        null, ends = FINITE.view(theta0, "theta0"), EXTENDED.view(bounds, "bounds")
         if null.shape:
             raise ValueError(f"theta0 must be one number, but has shape {null.shape}")
         if ends.shape != (2,) or not (ends[0] <= null <= ends[1] and ends[0] < ends[1]):
@@ -65,7 +66,7 @@ class UserModel(Model):
             require_function(distribution, "distribution")
             discrete = self._law(null).is_discrete() if discrete is None else discrete
             support = self._law(null).support() if support is None else support
-        least, most = (END.copy(end, "support") for end in ((-math.inf, math.inf) if support is None else support))
+        least, most = (EXTENDED.copy(end, "support") for end in ((-math.inf, math.inf) if support is None else support))
         refuse(least >= most, "support", least, "a pair (low, high) with low < high")
         kind, hull = "a whole number" if discrete else "a number", (float(least.min()), float(most.max()))
         both: tuple[Alternative, ...] = ("two-sided", "greater", "less")
@@ -119,7 +120,7 @@ class UserModel(Model):
 
     @abstractmethod
     def _log_g(self, y: Any, theta: Any) -> Any:
-        """Log g, for plain arrays."""
+        """Log g, for plain arrays; y may be `Unchecked`."""
 
     @abstractmethod
     def _root(self, theta: Any, log_gamma: Any) -> Any:
@@ -134,7 +135,7 @@ class UserModel(Model):
     def _within_support(self, y: Any, name: str) -> Any:
         least, most = self._support
         if (least.shape or most.shape) and not is_lazy(y):
-            values = as_floats(y, name)
+            values = as_floats(checked(y), name)
             refuse((values < least) | (values > most), name, values, "within the support")
         return y
 
@@ -143,11 +144,11 @@ class UserModel(Model):
 
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
         check_workers(workers)
-        return _in_container(self._log_g, y, theta, self._real_domain, self._theta_domain)
+        return _in_container(self._log_g, y, checked(theta), self._real_domain, self._theta_domain)
 
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         check_workers(workers)
-        return _in_container(self._root, theta, log_gamma, self._theta_domain, END)
+        return _in_container(self._root, theta, log_gamma, self._theta_domain, EXTENDED)
 
     def _extreme(self, side: int) -> Any:
         """The end of the support that is evidence for this side."""
@@ -240,6 +241,7 @@ def _in_container(function: Callable[[Any, Any], Any], first: Any, second: Any, 
     """A function of two plain arrays, with its answer in the container that a ufunc would give."""
     if not (is_container(first) or is_container(second)):
         return function(first, second)[()]
+    first = checked(first)
     first, second = _core.second(second, first), _core.second(first, second)
     if not is_lazy(first):
         return _core.second(first, function(as_floats(first, "y"), as_floats(second, "theta")))

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats
-from umpbt._evaluate import any_outside
+from umpbt._checks import any_outside
 from umpbt._result import Result
 from umpbt._threads import check_workers, map_slices
 from umpbt._typing import Float, FloatArray
-from umpbt._validation import FINITE, POSITIVE, common_shape, first_index, refuse
+from umpbt._validation import FINITE, NON_NEGATIVE_DATA, POSITIVE, common_shape, first_index, refuse
 from umpbt.procedures._labels import frame_index, last_labels, positions
 from umpbt.procedures._options import Options, chi2_design
 
@@ -165,7 +165,7 @@ def _quadratic_forms(vectors: FloatArray, vector_name: str, matrices: FloatArray
         check_workers(workers),
     )
     forms = forms.reshape(stack)
-    if any_outside(forms, 0, math.inf, False, True):
+    if any_outside(forms, NON_NEGATIVE_DATA):
         refuse(np.isinf(matrices), name, matrices, "finite")
         index = first_index(forms < 0)
         quality = next(quality for quality, fault in KERNEL.MATRIX_FAULTS.items() if fault == forms[index])

@@ -14,7 +14,8 @@ from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.block cimport (
-    VECTORS, add_input, add_output, bind2, bind3, derived, extent, get, put, read, run_either, varying, written,
+    VECTORS, add_input, add_output, bind2, bind3, derived, extent, get, look_ahead, put, read, run_either, varying,
+    written,
 )
 from umpbt._kernels.chi2_design cimport chi2_maximum
 from umpbt._kernels.chi2_tail cimport shape_of
@@ -55,6 +56,7 @@ cdef inline routine gamma_prior_maximum(const Block* block) noexcept nogil:
     for i in range(extent(block, 1)):
         inverse[i] = select(is_positive(get(block, 1, i)), minimum(splat(1) / get(block, 1, i), DBL_MAX), NAN)
     for i in range(block.count):
+        look_ahead(block)
         y, df = select(at_least(get(block, 0, i), 0), get(block, 0, i), NAN), get(block, 1, i)
         put(block, 0, i, greatest_gamma_factor(maximum(y - df, 0), df, read(derived(inverse, block, 1), i)))
 
@@ -63,6 +65,7 @@ cdef inline routine pvalue_bound(const Block* block) noexcept nogil:
     """p -> -log(-e p log p) for p < 1 / e, else 0. It is the maximum above at df = 2, where y = -2 log p."""
     cdef Py_ssize_t i
     for i in range(block.count):
+        look_ahead(block)
         put(block, 0, i, fma(-2, log(select(at_most(get(block, 0, i), 1), get(block, 0, i), NAN)), -2))
     for i in range(block.count):
         put(block, 0, i, greatest_gamma_factor(maximum(written(block, 0, i), 0), splat(2), splat(0.5)))
@@ -120,6 +123,7 @@ cdef inline routine whole_kummer(const Block* block) noexcept nogil:
     cdef vec a, r, x
     cdef Py_ssize_t i
     for i in range(block.count):
+        look_ahead(block)
         a, r, x = get(block, 0, i), get(block, 1, i), get(block, 2, i)
         put(block, 0, i, log_moment_polynomial(a, r, x, splat(0), splat(1)))
 
@@ -144,6 +148,7 @@ cdef inline routine chi2_moment_factor(const Block* block) noexcept nogil:
         whole[i] = ~less(floor(r[i]), r[i])
     bind3(&call, block.count, shape, varying(r), varying(x), block.out[0])
     add_output(&call, excess)
+    call.ahead = block.ahead
     run_either(whole_kummer, kummer, &call, whole)
     for i in range(block.count):
         value = x[i] + select(equal(x[i], INFINITY), 0, written(block, 0, i))
@@ -234,6 +239,7 @@ cdef inline routine f_moment_factor(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     prepare_scale(block, share, logarithm, 1e100)
     for i in range(block.count):
+        look_ahead(block)
         f, s = get(block, 0, i), read(derived(share, block, 2), i)
         u = shares(select(at_least(f, 0), f * odds_per_f(get(block, 1, i), get(block, 4, i)), NAN))
         r[i] = checked_order(get(block, 3, i), get(block, 1, i))

@@ -1,5 +1,6 @@
 """The ufunc machinery: layouts, aliasing, the same bits everywhere, and the choice of instruction set."""
 
+import ctypes
 import os
 import pickle
 import subprocess
@@ -34,6 +35,15 @@ def test_bits_do_not_depend_on_length_or_neighbours(case, rng):
     assert_array_equal([ufunc(*point) for point in points.T], answers)
     for length in (0, 2, 7, 9, 511, 513):
         assert_array_equal(ufunc(*points[:, :length]), answers[:length])
+
+
+@pytest.mark.parametrize("simd", _core.SUPPORTED)
+@pytest.mark.parametrize("budget", PUBLIC, ids=lambda budget: budget.name)
+def test_the_c_functions_of_numbers_have_the_ufuncs_bits(budget, simd, rng):
+    ufunc = _core.make_ufuncs(simd)[budget.name]
+    function = ctypes.CFUNCTYPE(*[ctypes.c_double] * 4)(_core.kernels("scalar", simd).FUNCTIONS[budget.name])
+    points = np.hstack([budget.draw(rng, 1000), rng.choice([*hostile.VALUES, 0.5, 1, 60], (ufunc.nin, 500))])
+    assert_array_equal([function(*[*point, 0][:3]) for point in points.T], ufunc(*points))
 
 
 def test_bits_do_not_depend_on_what_is_shared(case):

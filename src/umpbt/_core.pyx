@@ -6,7 +6,7 @@ from libc.stdint cimport uintptr_t
 from libc.string cimport memset
 
 from umpbt._kernels.abi cimport Kernel
-from umpbt._loop cimport MAX_OPERANDS, Loop, raised_flags, restore_flags, run_once, run_strided
+from umpbt._loop cimport MAX_OPERANDS, Loop, raised_flags, restore_flags, run_strided
 
 import importlib
 import os
@@ -83,13 +83,14 @@ def make_ufuncs(simd):
 globals().update(make_ufuncs(SIMD))
 
 
+ctypedef double (*Scalar)(double, double, double) noexcept nogil
+
 cdef const Loop* public_loops[FUNCTIONS]
-C_FUNCTIONS = (  # in the order of `Function`
-    "log_iv", "log_ive", "iv_ratio", "log_hyp0f1", "chi2_log_bf", "chi2_boundary", "chi2_logsf", "chi2_ilogsf"
-)
-for index, name in enumerate(C_FUNCTIONS):
+cdef Scalar scalars[FUNCTIONS]
+C_FUNCTIONS = tuple(kernels("scalar").FUNCTIONS)
+for index, (name, address) in enumerate(kernels("scalar").FUNCTIONS.items()):
     public = globals()[name]
-    public_loops[index] = <const Loop*>(<cnp.ufunc>public).data[0]
+    public_loops[index], scalars[index] = <const Loop*>(<cnp.ufunc>public).data[0], <Scalar><uintptr_t>address
 
 
 cdef void map_arrays(
@@ -105,9 +106,8 @@ cdef void map_arrays(
 
 
 cdef inline double scalar(Function function, double a, double b, double c) noexcept nogil:
-    cdef double result
     cdef int flags = raised_flags()
-    run_once(public_loops[<int>function], [a, b, c], &result)
+    cdef double result = scalars[<int>function](a, b, c)
     restore_flags(flags)
     return result
 

@@ -11,8 +11,8 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
-# `_core.KERNEL_MODULES` lists the same names.
-foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sampling']
+# `_core.KERNEL_MODULES` lists those that hold ufuncs.
+foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sampling', 'scalar']
   # Translated once, and compiled under one name for each instruction set.
   source = custom_target(
     input: f'_kernels/@module@.pyx',
@@ -23,7 +23,7 @@ foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sam
   foreach name, flags : instruction_sets
     py.extension_module(
       f'@module@_@name@', source,
-      c_args: flags + [f'-DPyInit_@module@=PyInit_@module@_@name@'],
+      c_args: [flags, f'-DPyInit_@module@=PyInit_@module@_@name@', module == 'scalar' ? '-DUMPBT_INLINE_ROUTINES' : []],
       include_directories: '_kernels',
       dependencies: [numpy, libm],
       subdir: 'umpbt/_kernels',

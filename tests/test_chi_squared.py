@@ -140,5 +140,5 @@ def test_the_boundary_takes_any_threshold():
     assert_allclose(model.boundary(design.theta, alpha=0.01), stats.chi2.isf(0.01, 6), 1e-13)
     assert_allclose(model.boundary(model.design().theta), stats.chi2.isf(0.05, 6), 1e-13)
     assert_array_equal(model.boundary([1, 2], gamma=0.1), 0)
-    with pytest.raises(ValueError, match="theta must be positive"):
+    with pytest.raises(ValueError, match="theta must be different from its value under the null"):
         model.boundary(0, gamma=3)

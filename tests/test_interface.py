@@ -5,6 +5,7 @@ import pickle
 import threading
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
 import hostile
 import numpy as np
@@ -145,11 +146,26 @@ def test_workers_change_no_bits_and_leave_no_threads(workers, shape, rng):
     assert threading.active_count() == threads
 
 
-def test_workers_find_a_bad_value_anywhere():
-    y = np.ones(10**6)
-    y[-1] = -1
-    with pytest.raises(ValueError, match=r"y\[999999\] is -1"):
-        DESIGN.log_bf(y, workers=2)
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("step", [1, 3, -1])
+@pytest.mark.parametrize("place", [0, 511, 512, 50_001, 100_002])
+def test_a_bad_value_is_found_anywhere(place, step, workers):
+    good, bad = np.ones(100_003), np.ones(100_003 * abs(step))[::step]
+    bad[place] = -1
+    calls = {
+        "y": [partial(DESIGN.log_bf, bad), partial(DESIGN.test, bad), partial(MODEL.log_bf, bad, [[1], [2]])],
+        "theta": [partial(MODEL.log_bf, good, bad), partial(MODEL.log_bf, pd.Series(good), bad)],
+    }
+    for name, each in calls.items():
+        for call in each:
+            with pytest.raises(ValueError, match=rf"{name}\[{place}\] is -1"):
+                call(workers=workers)
+
+
+def test_a_bad_value_is_found_in_a_broadcast_array_and_beside_an_empty_one():
+    for y, theta in [(np.broadcast_to(-1.0, 9), 2), (np.array([-1.0]), np.empty(0))]:
+        with pytest.raises(ValueError, match=r"y\[0\] is -1"):
+            MODEL.log_bf(y, theta)
 
 
 @pytest.mark.parametrize("hold", [lambda a: a, lambda a: a[:], memoryview, lambda a: pd.Series(a, copy=False)])

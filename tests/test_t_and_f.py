@@ -61,7 +61,7 @@ def test_a_design_is_consistent(model, alternative, threshold, rng):
     size = sum(null.sf(critical) if tail > 0 else null.cdf(critical) for critical, tail in regions)
     assert_allclose([design.size, design.power(0)], size, rtol=1e-11)
     theta = -2.0 if alternative == "less" else 2.0
-    rate, power = design.test(model._sample(theta, 40_000, rng)).reject.mean(), design.power(theta)
+    rate, power = design.test(model._sample(theta, (40_000,), rng)).reject.mean(), design.power(theta)
     assert abs(rate - power) < 4 * np.sqrt(power * (1 - power) / 40_000)
 
 

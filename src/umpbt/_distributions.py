@@ -28,7 +28,7 @@ class Distribution:
         """The log of the probability of y, or of its density."""
         return self.logpmf(y) if self.is_discrete() else self.logpdf(y)
 
-    def draw(self, size: int | tuple[int, ...], rng: np.random.Generator) -> Any:
+    def draw(self, size: tuple[int, ...], rng: np.random.Generator) -> Any:
         """Random values in an array of shape `size`, which the parameters must have already if they are arrays."""
         if self._newer:
             return self.sample(() if np.ndim(self.support()[0]) else size, rng=rng)

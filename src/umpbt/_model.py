@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._arrays import row_labels
+from umpbt._arrays import as_floats, is_lazy, row_labels
+from umpbt._checks import checked
 from umpbt._design import Design
 from umpbt._discrete import align, default_threshold
 from umpbt._evaluate import evaluate
@@ -18,7 +19,9 @@ from umpbt._result import Result
 from umpbt._threshold import DEFAULT_LEVEL, Threshold, read_threshold
 from umpbt._two_sided import Pair, TwoSided
 from umpbt._typing import Alternative, Container, DesignOptions, Float, FloatArray, Numbers, Real
-from umpbt._validation import Domain, check_choice, common_shape
+from umpbt._validation import Domain, check_choice, common_shape, refuse
+
+TAILS = {"greater": 1.0, "less": -1.0, "two-sided": 0.0}  # as the kernels take them
 
 
 class Model(Immutable, ABC):
@@ -167,7 +170,15 @@ class Model(Immutable, ABC):
 
     def _admit_alternative(self, theta: Any, workers: int) -> Any:
         """Check a θ for `boundary`, which the null itself has none of."""
-        return self._theta_domain.admit(theta, "theta", workers)
+        theta = checked(self._theta_domain.admit(theta, "theta", workers))
+        if not is_lazy(theta):
+            values = as_floats(theta, "theta")
+            refuse(values == self._null, "theta", values, "different from its value under the null")
+        return theta
+
+    def _null_tail(self, critical: Float, tail: int, workers: int) -> Float:
+        """`_tail` under the null, for which a model may have a quicker way."""
+        return self._tail(critical, self._null, tail, workers)
 
     def _default_threshold(self, alternative: Alternative) -> Threshold:
         return default_threshold(alternative) if self._discrete else DEFAULT_LEVEL
@@ -216,9 +227,5 @@ class Model(Immutable, ABC):
         """The probability under θ that y lies strictly beyond the critical value."""
 
     @abstractmethod
-    def _null_tail(self, critical: Float, tail: int, workers: int) -> Float:
-        """The same under the null."""
-
-    @abstractmethod
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         """Draws of y under θ; the parameters and θ broadcast to `size`."""

@@ -1,4 +1,4 @@
-"""The kernels of planning, and two exact multinomial samplers.
+"""The kernels of planning, a normal sampler, and two exact multinomial samplers.
 
 Independent Poisson cells are multinomial given their total, and an alias table draws a Poisson count
 in a few instructions. The samplers differ in how they bring the total to n.
@@ -11,6 +11,7 @@ from libc.stdint cimport int64_t, uint64_t
 from numpy.random cimport bitgen_t
 
 from umpbt._kernels.alias cimport Alias, alias_draw, alias_fill, mask_for, poisson_weights, poisson_window
+from umpbt._kernels.box_muller cimport normal_pair
 from umpbt._kernels.chi2_planning cimport chi2_sample_size, ncx2_noncentrality
 from umpbt._kernels.chi2_power cimport ncx2_sf
 from umpbt._kernels.export cimport export
@@ -128,6 +129,7 @@ cdef class ToppingUp(PoissonCells):
 
 
 KERNELS = {
+    "normal_pair": export(normal_pair, 2, 2),
     "ncx2_sf": export(ncx2_sf, 3, 1),
     "ncx2_noncentrality": export(ncx2_noncentrality, 3, 1),
     "chi2_sample_size": export(chi2_sample_size, 5, 1),

@@ -9,15 +9,8 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._typing import Float
 from umpbt._validation import OPEN_UNIT, POSITIVE, TINY, Domain, common_shape, refuse
-from umpbt.models._family import (
-    MAX_COUNT,
-    MAX_DRAWN,
-    BoundedCountFamily,
-    CountFamily,
-    Kernels,
-    inside_unit,
-    require_drawable,
-)
+from umpbt.models._draws import MAX_DRAWN, require_drawable
+from umpbt.models._family import MAX_COUNT, BoundedCountFamily, CountFamily, Kernels, inside_unit
 
 TRIALS = Domain(f"a whole number from 1 to {MAX_COUNT:g}", 1, MAX_COUNT, whole=True)
 TRIALS_DATA = replace(TRIALS, missing=True)
@@ -67,7 +60,7 @@ class Binomial(BoundedCountFamily):
     def _estimate(self, y: Float, workers: int) -> Any:
         return inside_unit(y / self.n)
 
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         refuse(self.n > MAX_DRAWN, "n", self.n, "at most 1e12 for counts to be drawn")
         return rng.binomial(self.n.astype(np.int64), theta, size).astype(np.float64)
 
@@ -111,7 +104,7 @@ class NegativeBinomial(CountFamily):
     def _estimate(self, y: Float, workers: int) -> Any:
         return inside_unit(self.r / (self.r + y))
 
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         with np.errstate(all="ignore"):
             require_drawable((self.r + 1) * (1 - theta) / theta, theta)
         return rng.negative_binomial(self.r, theta, size).astype(np.float64)

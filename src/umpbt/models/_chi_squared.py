@@ -10,6 +10,7 @@ from umpbt._evaluate import evaluate
 from umpbt._model import Model
 from umpbt._typing import Alternative, Float
 from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, holds_anywhere, refuse_level
+from umpbt.models._draws import draw_normal
 
 FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
 
@@ -38,9 +39,6 @@ class ChiSquared(Model):
 
     def __init__(self, df: ArrayLike) -> None:
         self._set(df=POSITIVE.copy(df, "df"))
-
-    def _admit_alternative(self, theta: Any, workers: int) -> Any:
-        return POSITIVE.admit(theta, "theta", workers)
 
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
         return evaluate(_core.chi2_log_bf, (y, self.df, theta), workers)
@@ -78,9 +76,9 @@ class ChiSquared(Model):
     def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
         return evaluate(_core.exp, (self._log_pvalue(critical, "greater", workers),), workers)
 
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         if np.all(self.df >= 1):
-            return np.square(rng.normal(np.sqrt(theta), 1, size)) + rng.gamma((self.df - 1) / 2, 2, size)
+            return np.square(draw_normal(np.sqrt(theta), 1.0, size, rng)) + rng.gamma((self.df - 1) / 2, 2, size)
         # Below 1 df NumPy draws a Poisson count, which fails for vast θ. There 2 df are only a shift.
         shift = 2 * (theta > 1e12)
         return rng.noncentral_chisquare(self.df + shift, theta, size) - shift

@@ -12,33 +12,17 @@ from umpbt._arrays import as_floats, is_lazy
 from umpbt._checks import checked
 from umpbt._discrete import CountSide
 from umpbt._evaluate import evaluate
-from umpbt._model import Model
+from umpbt._model import TAILS, Model
 from umpbt._typing import Alternative, Float
 from umpbt._validation import NON_NEGATIVE_DATA, TINY, Domain, common_shape, refuse
 
-TAILS = {"greater": 1.0, "less": -1.0, "two-sided": 0.0}  # as the kernels take them
 MAX_COUNT = 1e15  # float64 holds every whole number, and every half, to a little beyond this
-MAX_DRAWN = 1e12  # rounding biases NumPy's Poisson and binomial samplers, noticeably from 1e14
 COUNT_DATA = Domain("a whole number, at least 0", 0, math.inf, whole=True, missing=True)
-
-
-def admit_alternative(domain: Domain, theta: Any, null: Float, workers: int) -> Any:
-    """Check a θ that has a boundary: any in the domain but the null itself."""
-    theta = checked(domain.admit(theta, "theta", workers))
-    if not is_lazy(theta):
-        values = as_floats(theta, "theta")
-        refuse(values == null, "theta", values, "different from its value under the null")
-    return theta
 
 
 def inside_unit(p: Float) -> Any:
     """A probability that rounding has not taken to 0 or 1, where some Bayes factors would be 0."""
     return np.minimum(np.maximum(p, TINY), math.nextafter(1, 0))
-
-
-def require_drawable(typical_count: Float, theta: Float) -> None:
-    """Refuse counts too large to be drawn accurately."""
-    refuse(typical_count > MAX_DRAWN, "theta", theta, "such that the counts to be drawn stay below 1e12")
 
 
 class Kernels(NamedTuple):
@@ -78,9 +62,6 @@ class Family(Model):
     def _admit_range(self, y: Any, workers: int) -> Any:
         return NON_NEGATIVE_DATA.admit(y, "y", workers)
 
-    def _admit_alternative(self, theta: Any, workers: int) -> Any:
-        return admit_alternative(self._theta_domain, theta, self._null, workers)
-
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
         return evaluate(self._kernels.log_bf, (y, theta, *self._fixed), workers)
 
@@ -96,9 +77,6 @@ class Family(Model):
 
     def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
         return evaluate(_core.exp, (self._log_tail(critical, theta, tail, workers),), workers)
-
-    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
-        return self._tail(critical, self._null, tail, workers)
 
 
 class CountFamily(Family):

@@ -13,7 +13,6 @@ from umpbt._typing import Alternative, Float
 from umpbt._validation import (
     NON_NEGATIVE,
     NON_NEGATIVE_DATA,
-    POSITIVE,
     Domain,
     common_shape,
     describe_first,
@@ -69,9 +68,6 @@ class FisherF(Model):
         self._set(dfn=NUMERATOR_DF.copy(dfn, "dfn"), dfd=DENOMINATOR_DF.copy(dfd, "dfd"))
         common_shape(dfn=self.dfn, dfd=self.dfd)
 
-    def _admit_alternative(self, theta: Any, workers: int) -> Any:
-        return POSITIVE.admit(theta, "theta", workers)
-
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
         return evaluate(_core.f_log_bf, (y, self.dfn, self.dfd, theta), workers)
 
@@ -101,7 +97,7 @@ class FisherF(Model):
     def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
         return evaluate(_core.exp, (self._log_pvalue(critical, "greater", workers),), workers)
 
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         numerator = ChiSquared._trusted(df=self.dfn)._sample(theta, size, rng) / self.dfn
         with np.errstate(all="ignore"):
             return numerator / (rng.chisquare(self.dfd, size) / self.dfd)

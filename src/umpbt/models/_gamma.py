@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
+from umpbt._model import TAILS
 from umpbt._typing import Alternative, Float
 from umpbt._validation import POSITIVE, Domain, common_shape, holds_anywhere, refuse, refuse_level
-from umpbt.models._family import MAX_COUNT, TAILS, Family, Kernels
+from umpbt.models._family import MAX_COUNT, Family, Kernels
 
 SAMPLE_SIZE = Domain(f"from 1 to {MAX_COUNT:g}", 1, MAX_COUNT)
 SCALE = Domain("from 1e-250 to 1e250", 1e-250, 1e250)  # leaves room in float64 for the alternatives and totals
@@ -51,7 +52,7 @@ class GammaScale(Family):
             return self._log_tail(y, self._null, TAILS[alternative], workers)
         return self._call(_core.scale_pvalue, y, workers=workers)
 
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         with np.errstate(all="ignore"):
             return rng.standard_gamma(self._fixed[0], size) / self._share * theta
 

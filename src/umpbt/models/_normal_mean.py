@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._evaluate import evaluate
-from umpbt._model import Model
+from umpbt._model import TAILS, Model
 from umpbt._threshold import Threshold
 from umpbt._two_sided import Pair, TwoSided
 from umpbt._typing import Alternative, Float
 from umpbt._validation import FINITE, POSITIVE, REAL_DATA, common_shape, holds_anywhere, refuse, refuse_level
-from umpbt.models._family import TAILS, admit_alternative
+from umpbt.models._draws import draw_normal
 
 RESOLUTION = 1e-14  # the least standard error, relative to mu0, that leaves room for an alternative in float64
 
@@ -54,9 +54,6 @@ class NormalMean(Model):
         refuse(unusable, "sigma / sqrt(n)", error, f"above {RESOLUTION:g} times abs(mu0), and at most 1e300")
         self._set(_error=error, _null=self.mu0)
 
-    def _admit_alternative(self, theta: Any, workers: int) -> Any:
-        return admit_alternative(self._theta_domain, theta, self.mu0, workers)
-
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
         return evaluate(_core.normal_log_bf, (y, theta, self._error, self.mu0), workers)
 
@@ -91,8 +88,5 @@ class NormalMean(Model):
         log_tail = evaluate(_core.normal_tail, (critical, theta, float(tail), self._error), workers)
         return evaluate(_core.exp, (log_tail,), workers)
 
-    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
-        return self._tail(critical, self.mu0, tail, workers)
-
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
-        return rng.normal(theta, self._error, size)
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
+        return draw_normal(theta, self._error, size, rng)

@@ -66,5 +66,5 @@ class OddsRatio(BoundedCountFamily):
         spread = np.sqrt(np.max(self._high - self._low, initial=0))
         return super()._draw_work(points) + points * int(spread / (5000 if points == 1 else 250))
 
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Any:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Any:
         return self._call(_core.odds_draw, rng.random(size), theta, workers=1)

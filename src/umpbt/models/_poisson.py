@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._typing import Float
 from umpbt._validation import NON_NEGATIVE, Domain, common_shape, refuse
-from umpbt.models._family import MAX_COUNT, CountFamily, Kernels, require_drawable
+from umpbt.models._draws import require_drawable
+from umpbt.models._family import MAX_COUNT, CountFamily, Kernels
 
 FACTOR = Domain("from 1e-150 to 1e150", 1e-150, 1e150)  # so that the mean count and the alternatives fit in float64
 FACTOR_DATA = replace(FACTOR, missing=True)
@@ -59,7 +60,7 @@ class Poisson(CountFamily):
     def _estimate(self, y: Float, workers: int) -> Any:
         return y / self.exposure
 
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         with np.errstate(all="ignore"):
             mean = self.exposure * theta
         require_drawable(mean, theta)

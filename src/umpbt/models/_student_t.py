@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._evaluate import evaluate
-from umpbt._model import Model
+from umpbt._model import TAILS, Model
 from umpbt._typing import Alternative, Float
 from umpbt._validation import FINITE, REAL_DATA, holds_anywhere, refuse_level
-from umpbt.models._family import TAILS, admit_alternative
+from umpbt.models._draws import draw_normal
 from umpbt.models._fisher_f import DENOMINATOR_DF, require_reach
 
 
@@ -42,9 +42,6 @@ class StudentT(Model):
 
     def __init__(self, df: ArrayLike) -> None:
         self._set(df=DENOMINATOR_DF.copy(df, "df"))
-
-    def _admit_alternative(self, theta: Any, workers: int) -> Any:
-        return admit_alternative(self._theta_domain, theta, np.float64(0), workers)
 
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
         return evaluate(_core.t_log_bf, (y, self.df, theta), workers)
@@ -79,6 +76,6 @@ class StudentT(Model):
     def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
         return evaluate(_core.exp, (evaluate(_core.t_logsf, (critical, self.df, float(tail)), workers),), workers)
 
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         with np.errstate(over="ignore"):
-            return rng.normal(theta, 1, size) / np.sqrt(rng.chisquare(self.df, size) / self.df)
+            return draw_normal(theta, 1.0, size, rng) / np.sqrt(rng.chisquare(self.df, size) / self.df)

@@ -20,7 +20,7 @@ from umpbt._threshold import Threshold
 from umpbt._typing import Alternative, Float, FloatArray
 from umpbt._user_functions import Function, require_function
 from umpbt._validation import EXTENDED, FINITE, HUGE, Domain, NoUMPBTError, first_index, refuse, refuse_level
-from umpbt.models._family import admit_alternative, require_drawable
+from umpbt.models._draws import require_drawable
 from umpbt.models._ladder import Index, first_rung, ladder, middle_rung
 
 LEVEL = Domain("between 1e-10 and 1e10, to be clear of rounding and overflow", 1e-10, 1e10, missing=True)
@@ -139,9 +139,6 @@ class UserModel(Model):
             refuse((values < least) | (values > most), name, values, "within the support")
         return y
 
-    def _admit_alternative(self, theta: Any, workers: int) -> Any:
-        return admit_alternative(self._theta_domain, theta, self.theta0, workers)
-
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
         check_workers(workers)
         return _in_container(self._log_g, y, checked(theta), self._real_domain, self._theta_domain)
@@ -223,10 +220,7 @@ class UserModel(Model):
             return law.sf(np.floor(critical)) if tail > 0 else law.cdf(np.ceil(critical) - 1)
         return law.sf(critical) if tail > 0 else law.cdf(critical)
 
-    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
-        return self._tail(critical, self.theta0, tail, workers)
-
-    def _sample(self, theta: Float, size: int | tuple[int, ...], rng: np.random.Generator) -> Float:
+    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         y = np.asarray(self._law(np.broadcast_to(theta, size)).draw(size, rng), float)
         if self._discrete and y.size:
             require_drawable(np.abs(y).min(axis=0), theta)  # SciPy's samplers are NumPy's

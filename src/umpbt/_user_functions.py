@@ -34,13 +34,20 @@ def call(function: Function, name: str, *arguments: Any) -> FloatArray:
 
 
 @np.errstate(all="ignore")
-def root_between(residual: Function, start: Any, end: Any, *arguments: Any, tolerance: float = 1e-15) -> FloatArray:
-    """Each root of `residual(x, *arguments)`, to a share of its bracket's width; NaN where the signs agree."""
+def root_between(
+    residual: Function, start: Any, end: Any, *arguments: Any, tolerance: float = 1e-15, known: Any = ()
+) -> FloatArray:
+    """Each root of `residual(x, *arguments)`, to a share of its bracket's width; NaN where the signs agree.
+
+    `known` may hold the residuals at `start` and at `end`, which spares two calls in seven.
+    """
     from scipy.optimize.elementwise import find_root
 
     def scaled(x: Any, *more: Any) -> Any:
         unit, *arguments = more
-        return np.clip(residual(x * unit, *arguments), -1e150, 1e150)
+        x = x * unit
+        values = [value for place, value in zip((start, end), known, strict=False) if np.array_equal(x, place)]
+        return np.clip(values[0] if values else residual(x, *arguments), -1e150, 1e150)
 
     if not np.size(start):
         return np.empty(0)

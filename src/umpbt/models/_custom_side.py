@@ -129,15 +129,21 @@ class CustomSide:
 
     def root(self, theta: FloatArray, level: FloatArray, start: Index) -> tuple[FloatArray, Index]:
         """r(θ), and the first rung beyond it."""
+        residuals = np.empty((2, len(theta)))  # at the latest rung that fell short, and the latest that did not
+
+        def residual(y: FloatArray, at: FloatArray, goal: FloatArray) -> Any:
+            return self.log_g(y, at) - goal
 
         def exceeds(rung: Index, active: Index) -> Any:
-            return self.log_g(self.ys[rung], theta[active]) > level[active]
+            values = residual(self.ys[rung], theta[active], level[active])
+            residuals[(values > 0).astype(np.intp), active] = values
+            return values > 0
 
         after, size = first_rung(exceeds, start, len(self.ys)), len(self.ys)
         roots = np.where(after == size, self.tail * np.inf, self.model._support[self.tail < 0])
         inside = (after > 0) & (after < size)
         ends = self.ys[after[inside] - 1], self.ys[after[inside]]
-        roots[inside] = root_between(lambda y, at, goal: self.log_g(y, at) - goal, *ends, theta[inside], level[inside])
+        roots[inside] = root_between(residual, *ends, theta[inside], level[inside], known=residuals[:, inside])
         for rung, end, inwards in ((0, self.ys[0], self.tail), (size, self.ys[-1], -self.tail)):
             if self.model._discrete and end in self.model._support and (beyond := after == rung).any():
                 last, before = self.log_g([[end], [end + inwards]], theta[beyond])  # the line through two counts

@@ -7,7 +7,7 @@ from scipy import integrate, optimize, special, stats
 from scipy.optimize.elementwise import find_minimum
 
 from benchmarks.harness import Case, Job
-from benchmarks.jobs.families import plain
+from benchmarks.peers import plain
 from umpbt import bayes
 
 CELLS = np.array([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]) / 707

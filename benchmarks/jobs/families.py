@@ -4,25 +4,12 @@ from functools import partial
 
 import numpy as np
 from scipy import special, stats
-from scipy.optimize import brentq
-from scipy.optimize.elementwise import find_root
 
 import umpbt
 from benchmarks.harness import Case, Job
+from benchmarks.peers import plain, root
 
 LEVEL = np.log(10)
-
-
-def plain(*arrays):
-    """Python numbers in place of arrays of one element."""
-    return [array.item() if array.size == 1 else array for array in arrays]
-
-
-def root(residual, low, high, *args):
-    """SciPy's faster root finder for this size."""
-    if all(np.ndim(each) == 0 for each in (low, high, *args)):
-        return brentq(residual, low, high, args, xtol=1e-15)
-    return find_root(residual, (low, high), args=args).x
 
 
 # Each family's model, log g, divergence and mean, in terms of n and θ; its null, and a θ past any optimum.

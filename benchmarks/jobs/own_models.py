@@ -6,7 +6,7 @@ from scipy.optimize import elementwise
 
 import umpbt
 from benchmarks.harness import Case, Job
-from benchmarks.jobs.families import plain, root
+from benchmarks.peers import plain, root
 
 
 def minimiser(loss, low, middle, high, *args):

@@ -5,13 +5,14 @@ from scipy import special, stats
 
 import umpbt
 from benchmarks.harness import Case, Job
+from benchmarks.peers import single
 
 CANCER = np.array([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]) / 707
 
 
 def power(draw_df):
     def build(size, rng):
-        design, theta = umpbt.ChiSquared(draw_df(size, rng)).design(), _squeezed(rng.uniform(1, 40, size))
+        design, theta = umpbt.ChiSquared(draw_df(size, rng)).design(), single(rng.uniform(1, 40, size))
         arguments = design.critical_value, design.model.df, theta
         peers = {"ncx2.sf": lambda: stats.ncx2.sf(*arguments), "chndtr": lambda: 1 - special.chndtr(*arguments)}
         return Case(lambda: design.power(theta), peers)
@@ -19,16 +20,12 @@ def power(draw_df):
     return build
 
 
-def _squeezed(values):
-    return values if len(values) > 1 else float(values[0])
-
-
 def mixed_df(size, rng):
-    return _squeezed(rng.integers(1, 121, size).astype(float))
+    return single(rng.integers(1, 121, size).astype(float))
 
 
 def sample_size(size, rng):
-    df, effect = mixed_df(size, rng), _squeezed(rng.uniform(0.05, 0.5, size))
+    df, effect = mixed_df(size, rng), single(rng.uniform(0.05, 0.5, size))
     return Case(
         lambda: umpbt.sample_size(effect, df),
         {"chndtrinc": lambda: np.ceil(special.chndtrinc(special.chdtri(df, 0.05), df, 0.2) / effect**2)},
@@ -36,7 +33,7 @@ def sample_size(size, rng):
 
 
 def binomial_sample_size(size, rng):
-    theta, n = _squeezed(rng.uniform(0.55, 0.7, size)), np.arange(1, 701)
+    theta, n = single(rng.uniform(0.55, 0.7, size)), np.arange(1, 701)
 
     def scan():
         return n[np.argmax(stats.binom.sf(stats.binom.isf(0.05, n, 0.5), n, np.reshape(theta, (-1, 1))) >= 0.8, axis=1)]

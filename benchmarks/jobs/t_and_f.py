@@ -1,24 +1,13 @@
 """The t and F models, against SciPy's hypergeometric functions, distributions and root finders."""
 
 import numpy as np
-from scipy import optimize, special, stats
-from scipy.optimize.elementwise import find_root
+from scipy import special, stats
 
 import umpbt
 from benchmarks.harness import Case, Job
+from benchmarks.peers import root, single
 
 LOG_GAMMA = np.log(3)
-
-
-def single(values):
-    """A float in place of an array of one, as a user would pass it."""
-    return values.item() if values.size == 1 else values
-
-
-def root(residual, low, high, *arguments):
-    if np.broadcast(*arguments).shape:
-        return find_root(residual, (low, high), args=arguments).x
-    return optimize.brentq(residual, low, high, arguments, xtol=1e-14)
 
 
 def scipy_f(f, dfn, dfd, theta):

@@ -25,11 +25,9 @@ from umpbt.procedures._likelihood_ratio import likelihood_ratio_test
 from umpbt.procedures._other_results import from_result
 from umpbt.procedures._pvalues import from_pvalue
 from umpbt.procedures._quadratic_forms import score_test, wald_test
-from umpbt.procedures._statistics import from_chi2
-from umpbt.procedures._t_and_f import from_f, from_t
+from umpbt.procedures._statistics import from_chi2, from_f, from_t, from_z
 from umpbt.procedures._table_result import TableResult
 from umpbt.procedures._tables import contingency_test
-from umpbt.procedures._z import from_z
 from umpbt.simulation._designs import simulate
 from umpbt.simulation._results import Simulation, TableSimulation
 from umpbt.simulation._tables import simulate_tables

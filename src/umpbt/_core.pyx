@@ -29,7 +29,7 @@ cdef extern from *:
 cnp.import_array()
 cnp.import_ufunc()
 
-KERNEL_MODULES = ("common", "chi2", "tables", "families", "hypergeometric", "sampling")
+KERNEL_MODULES = ("common", "chi2", "families", "hypergeometric", "sampling")
 SUPPORTED = ("avx512",) * bool(HAS_AVX512) + ("avx2",) * bool(HAS_AVX2) + ("baseline",)
 SIMD = os.environ.get("UMPBT_SIMD") or SUPPORTED[0]
 if SIMD not in SUPPORTED:

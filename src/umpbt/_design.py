@@ -209,3 +209,9 @@ class Design(Immutable):
 
 def _spread(values: Float, shape: tuple[int, ...]) -> Float:
     return values if values.shape == shape else np.broadcast_to(values, shape)
+
+
+def require_design(design: object) -> None:
+    """Refuse anything but a design, such as its model."""
+    if not isinstance(design, Design):
+        raise TypeError(f"design must be a Design, which a model's design() gives, not {design!r}")

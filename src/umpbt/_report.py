@@ -42,6 +42,12 @@ def show_exp(logarithms: ArrayLike) -> str:
     return _each(logarithms, text)
 
 
+@np.errstate(all="ignore")
+def show_posterior(log_odds: ArrayLike) -> str:
+    """The probability of the null hypothesis, from the log odds against it."""
+    return show_exp(-np.logaddexp(0, log_odds))
+
+
 def show_flags(flags: ArrayLike) -> str:
     """Truth values as yes and no."""
     return _each(flags, lambda flag: "yes" if flag else "no")

@@ -9,7 +9,7 @@ from umpbt import _core
 from umpbt._evaluate import evaluate
 from umpbt._frames import tidy_frame
 from umpbt._immutable import Immutable, lazy
-from umpbt._report import report, show, show_exp, show_flags
+from umpbt._report import report, show, show_exp, show_flags, show_posterior
 from umpbt._threads import check_workers
 from umpbt._typing import Bool, Float
 from umpbt._validation import OPEN_UNIT, common_shape
@@ -112,7 +112,7 @@ class Result(Evidence):
             **self.design._rows(),
             "Bayes factor BF10": show_exp(self.log_bf),
             "BF10 > gamma": show_flags(self.reject),
-            "P(H0 | data), even odds": show_exp(-evaluate(_core.log_mean_exp, (self.log_bf, 0.0)) - np.log(2)),
+            "P(H0 | data), even odds": show_posterior(self.log_bf),
         }
 
     def __repr__(self) -> str:

@@ -46,3 +46,12 @@ def read_threshold(alpha: ArrayLike | None, gamma: ArrayLike | None, log_gamma: 
     if log_gamma is not None:
         return Threshold("log_gamma", FINITE.copy(log_gamma, "log_gamma"))
     return None
+
+
+def read_log_gamma(gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Float:
+    """Log γ, from the one keyword that was given."""
+    threshold = read_threshold(None, gamma, log_gamma)
+    if threshold is None:
+        raise TypeError("give gamma or log_gamma")
+    threshold.require_evidence()
+    return threshold.log_gamma()

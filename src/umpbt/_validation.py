@@ -66,6 +66,13 @@ def check_choice(value: Choice, name: str, choices: Collection[object]) -> Choic
     return value
 
 
+def check_flags(**flags: object) -> None:
+    """Refuse anything but truth values, such as the text "False"."""
+    for name, flag in flags.items():
+        if not isinstance(flag, (int, np.bool_)):
+            raise TypeError(f"{name} must be True or False, not {flag!r}")
+
+
 def common_shape(**arguments: Any) -> tuple[int, ...]:
     """The shape that the named arrays and numbers broadcast to."""
     shapes = {name: value.shape for name, value in arguments.items() if getattr(value, "shape", ())}

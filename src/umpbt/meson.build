@@ -32,7 +32,7 @@ foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sam
   endforeach
 endforeach
 
-foreach module : ['_core', '_checks', '_evaluate']
+foreach module : ['_core', '_checks', '_decimal_text', '_evaluate']
   py.extension_module(
     module, f'@module@.pyx', cython_args: cython_args, dependencies: [numpy, libm], subdir: 'umpbt', install: true,
   )
@@ -43,6 +43,6 @@ install_subdir(
   meson.current_source_dir(),
   install_dir: py.get_install_dir(),
   exclude_directories: ['_kernels', '__pycache__'],
-  exclude_files: ['meson.build', '_core.pyx', '_checks.pxd', '_checks.pyx', '_evaluate.pyx', '_loop.pxd'],
+  exclude_files: ['meson.build', '_core.pyx', '_checks.pxd', '_checks.pyx', '_decimal_text.pyx', '_evaluate.pyx', '_loop.pxd'],
   install_tag: 'python-runtime',
 )

@@ -8,6 +8,7 @@
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport VECTORS, get, is_shared, look_ahead, put
 from umpbt._kernels.coefficients cimport HIGH_ORDER_CENTRE, HIGH_ORDER_REACH, HIGH_ORDER_ROWS, high_order_rows
+from umpbt._kernels.polynomial cimport row_polynomial
 from umpbt._kernels.vector cimport fma, routine, splat, sqrt, vec
 
 cdef enum:
@@ -17,14 +18,6 @@ cdef enum:
 cdef inline vec high_order_reach(vec b) noexcept nogil:
     """The largest z^2."""
     return (HIGH_ORDER_REACH * HIGH_ORDER_REACH) * b * b
-
-
-cdef inline vec sum_high_order_rows(const vec* row, vec u) noexcept nogil:
-    cdef vec chain[2]
-    cdef int n
-    for n in range(HIGH_ORDER_ROWS - 1, -1, -1):
-        chain[n % 2] = row[n] if n + 2 >= HIGH_ORDER_ROWS else fma(chain[n % 2], u * u, row[n])
-    return fma(chain[1], u, chain[0])
 
 
 cdef inline void put_high_order(const Block* block, bint one_order) noexcept nogil:
@@ -47,7 +40,7 @@ cdef inline void put_high_order(const Block* block, bint one_order) noexcept nog
                 h = inverse[i]
                 high_order_rows(row, h)
             look_ahead(block)
-            put(block, 0, i, get(block, 1, i) * h * sum_high_order_rows(row, u[i]))
+            put(block, 0, i, get(block, 1, i) * h * row_polynomial(u[i], row, HIGH_ORDER_ROWS))
 
 
 cdef inline routine high_order_log_0f1(const Block* block) noexcept nogil:

@@ -20,11 +20,12 @@ from umpbt._kernels.abi cimport Block, Column
 from umpbt._kernels.block cimport (
     VECTORS, add_input, add_output, begin, derived, extent, get, is_shared, put, run_either, varying, written,
 )
-from umpbt._kernels.elementary cimport divergence, exp, is_finite, log, log1mexp, log_normal
+from umpbt._kernels.elementary cimport divergence, exp, is_finite, log, log_normal
 from umpbt._kernels.expansions cimport BETA, BETA_ROWS, BETA_STARTS
 from umpbt._kernels.gamma_ratio cimport log_scaled_factorial
 from umpbt._kernels.normal cimport erfc_excess
 from umpbt._kernels.parity cimport parity_term
+from umpbt._kernels.tail_side cimport choose_tail
 from umpbt._kernels.vector cimport (
     any_lane, at_least, at_most, copysign, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine, select,
     splat, sqrt, vec,
@@ -141,9 +142,9 @@ cdef inline routine beta_tail(const Block* block) noexcept nogil:
     cdef vec depth[VECTORS]
     cdef vec height[VECTORS]
     cdef mask uniform[VECTORS]
-    cdef mask valid, other
+    cdef mask valid
     cdef Block call
-    cdef vec a, b, x, y, n, log_tail, log_other, elasticity
+    cdef vec a, b, x, y, n
     cdef Py_ssize_t i
     for i in range(block.count):
         a, b, x, y = get(block, 0, i), get(block, 1, i), get(block, 2, i), get(block, 3, i)
@@ -162,10 +163,4 @@ cdef inline routine beta_tail(const Block* block) noexcept nogil:
     add_output(&call, block.out[0])
     add_output(&call, block.out[1])
     run_either(uniform_beta_tail, fraction_beta_tail, &call, uniform)
-    for i in range(block.count):
-        log_tail, elasticity = written(block, 0, i), written(block, 1, i)
-        other = greater(get(block, 4, i), 0) ^ less(elasticity, 0)
-        if any_lane(other):
-            log_other = log1mexp(log_tail)
-            put(block, 0, i, select(other, log_other, log_tail))
-            put(block, 1, i, select(other, -elasticity * exp(log_tail - log_other), elasticity))
+    choose_tail(block, 4)

@@ -1,5 +1,6 @@
 """The kernels that belong to no model: the domain check, arithmetic on results, and conjugate Bayes factors."""
 
+from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, M_LN2
 from libc.stdint cimport uintptr_t
 
@@ -8,9 +9,11 @@ from umpbt._kernels.abi cimport Block, Bounds
 from umpbt._kernels.block cimport get, put
 from umpbt._kernels.dirichlet cimport dirichlet_term, log_gamma_excess
 from umpbt._kernels.export cimport export
-from umpbt._kernels.normal_prior cimport normal_log_odds, normal_one_sided, normal_point_null, one_sample_t_log_bf
+from umpbt._kernels.normal_prior cimport normal_log_odds, normal_one_sided, normal_point_null
+from umpbt._kernels.one_sample_t cimport one_sample_t_log_bf
 from umpbt._kernels.vector cimport (
-    LANES, any_lane, at_least, at_most, floor, greater, less, load, mask, nowhere, routine, splat, sqrt, vec,
+    LANES, any_lane, at_least, at_most, fabs, floor, greater, less, load, mask, nowhere, routine, select, splat, sqrt,
+    vec,
 )
 
 
@@ -76,6 +79,15 @@ cdef routine posterior_from_odds(const Block* block) noexcept nogil:
         put(block, 0, i, splat(1) / (elementary.exp(get(block, 0, i) - get(block, 1, i)) + 1.0))
 
 
+cdef routine natural_log_pvalue(const Block* block) noexcept nogil:
+    """(log p in some base, log of the base, log alpha) -> log p; log alpha itself if they differ by rounding."""
+    cdef vec log_p, level
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        log_p, level = get(block, 0, i) * get(block, 1, i) + 0.0, get(block, 2, i)
+        put(block, 0, i, select(less(fabs(log_p - level), -2 * DBL_EPSILON * level), level, log_p))
+
+
 cdef routine shifted_root(const Block* block) noexcept nogil:
     """(a, b, x) -> a + b sqrt x."""
     cdef Py_ssize_t i
@@ -107,6 +119,7 @@ KERNELS = {
     "log": export(log, 1, 1),
     "log_gamma_excess": export(log_gamma_excess, 1, 1),
     "log_mean_exp": export(log_mean_exp, 2, 1),
+    "natural_log_pvalue": export(natural_log_pvalue, 3, 1),
     "normal_log_odds": export(normal_log_odds, 3, 1),
     "normal_one_sided": export(normal_one_sided, 6, 2),
     "normal_point_null": export(normal_point_null, 6, 1),

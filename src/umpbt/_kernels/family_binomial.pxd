@@ -9,9 +9,8 @@ from umpbt._kernels.beta_tail cimport beta_tail
 from umpbt._kernels.block cimport VECTORS, add_input, add_output, bind3, get, put, varying, written
 from umpbt._kernels.family_counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
 from umpbt._kernels.family_line cimport Line, family_boundary, family_log_bf, line_through
-from umpbt._kernels.family_optimum cimport (
-    Bracket, bernoulli_divergence, family_optimum, family_residual, greatest_fall, greatest_rise, log_change, moved,
-)
+from umpbt._kernels.family_optimum cimport Bracket, family_optimum, family_residual
+from umpbt._kernels.family_terms cimport bernoulli_divergence, greatest_fall, greatest_rise, log_change, moved
 from umpbt._kernels.gamma cimport log_poisson
 from umpbt._kernels.vector cimport (
     at_least, at_most, equal, greater, mask, maximum, minimum, routine, select, splat, vec,

@@ -9,7 +9,8 @@ from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport VECTORS, add_input, add_output, bind3, get, put, varying, written
 from umpbt._kernels.elementary cimport is_positive, log, log1mexp, poisson_divergence
 from umpbt._kernels.family_line cimport Line, bounded, family_boundary, family_log_bf
-from umpbt._kernels.family_optimum cimport Bracket, family_optimum, family_residual, furthest_scale, log_change
+from umpbt._kernels.family_optimum cimport Bracket, family_optimum, family_residual
+from umpbt._kernels.family_terms cimport furthest_scale, log_change
 from umpbt._kernels.gamma_quantile cimport gamma_quantile
 from umpbt._kernels.gamma_tail cimport gamma_tail
 from umpbt._kernels.vector cimport any_lane, greater, less, maximum, minimum, routine, select, splat, vec

@@ -10,9 +10,8 @@ from umpbt._kernels.elementary cimport log
 from umpbt._kernels.family_binomial cimport furthest_probability, log_trials, trials_tail
 from umpbt._kernels.family_counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
 from umpbt._kernels.family_line cimport Line, family_boundary, family_log_bf, line_through
-from umpbt._kernels.family_optimum cimport (
-    Bracket, bernoulli_divergence, family_optimum, family_residual, furthest_scale, log_change,
-)
+from umpbt._kernels.family_optimum cimport Bracket, family_optimum, family_residual
+from umpbt._kernels.family_terms cimport bernoulli_divergence, furthest_scale, log_change
 from umpbt._kernels.gamma cimport log_poisson
 from umpbt._kernels.vector cimport at_most, floor, greater, maximum, minimum, routine, select, splat, vec
 

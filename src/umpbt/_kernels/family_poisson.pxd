@@ -9,9 +9,8 @@ from umpbt._kernels.block cimport VECTORS, add_output, bind3, get, put, varying,
 from umpbt._kernels.elementary cimport is_finite
 from umpbt._kernels.family_counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
 from umpbt._kernels.family_line cimport Line, bounded, family_boundary, family_log_bf, line_through
-from umpbt._kernels.family_optimum cimport (
-    Bracket, family_optimum, family_residual, greatest_fall, greatest_rise, log_change, moved, rate_divergence,
-)
+from umpbt._kernels.family_optimum cimport Bracket, family_optimum, family_residual
+from umpbt._kernels.family_terms cimport greatest_fall, greatest_rise, log_change, moved, rate_divergence
 from umpbt._kernels.gamma cimport log_poisson
 from umpbt._kernels.gamma_tail cimport gamma_tail
 from umpbt._kernels.vector cimport at_least, greater, maximum, routine, select, splat, vec

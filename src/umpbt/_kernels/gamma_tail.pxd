@@ -14,11 +14,11 @@ from libc.math cimport INFINITY, M_2_SQRTPI
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport VECTORS, add_output, bind2, derived, extent, get, put, read, run_where, written
 from umpbt._kernels.coefficients cimport TEMME_FROM, TEMME_ROWS, temme_rows
-from umpbt._kernels.elementary cimport (
-    exp, exp_and_complement, log, log1p, log_complement, log_normal, log_ratio, poisson_divergence,
-)
+from umpbt._kernels.elementary cimport exp, log, log1p, log_normal, log_ratio, poisson_divergence
 from umpbt._kernels.gamma cimport log_factorial, log_poissons, stirling_remainder
 from umpbt._kernels.normal cimport erfc_excess
+from umpbt._kernels.polynomial cimport row_polynomial
+from umpbt._kernels.tail_side cimport choose_tail
 from umpbt._kernels.vector cimport (
     any_lane, at_least, at_most, copysign, equal, fabs, fma, greater, less, mask, minimum, nowhere, routine,
     select, splat, sqrt, vec,
@@ -28,14 +28,6 @@ cdef enum:
     STRIDE = 8  # terms between tests of convergence
     MAX_STRIDES = 12  # no region needs more than 8
     ALTERNATING_TERMS = 24  # 2^24 / 24! < 3e-17
-
-
-cdef inline vec temme_correction(const vec* row, vec eta) noexcept nogil:
-    cdef vec square = eta * eta, even = row[TEMME_ROWS - 2], odd = row[TEMME_ROWS - 1]
-    cdef int n
-    for n in range(TEMME_ROWS - 4, -1, -2):
-        even, odd = fma(even, square, row[n]), fma(odd, square, row[n + 1])
-    return fma(odd, eta, even)
 
 
 cdef inline routine temme_tail(const Block* block) noexcept nogil:
@@ -59,7 +51,8 @@ cdef inline routine temme_tail(const Block* block) noexcept nogil:
         side = copysign(read(derived(spread, block, 0), i), get(block, 1, i) - get(block, 0, i))
         if i < extent(block, 0):
             temme_rows(row, 0.5 * side * side)
-        put(block, 1, i, fma(temme_correction(row, root[i] * side), side * (0.25 * M_2_SQRTPI), written(block, 1, i)))
+        scaled = row_polynomial(root[i] * side, row, TEMME_ROWS)
+        put(block, 1, i, fma(scaled, side * (0.25 * M_2_SQRTPI), written(block, 1, i)))
     for i in range(block.count):
         scaled = written(block, 1, i)
         put(block, 0, i, log_normal(scaled) - written(block, 0, i))
@@ -149,20 +142,6 @@ cdef inline routine fraction_tail(const Block* block) noexcept nogil:
     for i in range(block.count):
         log_tail = written(block, 0, i) + log_ratio(get(block, 0, i), -written(block, 1, i))
         put(block, 0, i, select(equal(get(block, 1, i), INFINITY), -INFINITY, log_tail))
-
-
-cdef inline routine choose_tail(const Block* block, int side) noexcept nogil:
-    """Turn the outputs, log T and its elasticity, into those of 1 - T where input `side` asks for that."""
-    cdef vec tail[VECTORS]
-    cdef vec rest[VECTORS]
-    cdef mask other[VECTORS]
-    cdef Py_ssize_t i
-    for i in range(block.count):
-        other[i] = greater(get(block, side, i), 0) ^ less(written(block, 1, i), 0)
-        tail[i] = exp_and_complement(written(block, 0, i), &rest[i])
-    for i in range(block.count):
-        put(block, 0, i, select(other[i], log_complement(tail[i], rest[i]), written(block, 0, i)))
-        put(block, 1, i, select(other[i], -written(block, 1, i) / rest[i] * tail[i], written(block, 1, i)))
 
 
 cdef inline routine gamma_tail(const Block* block) noexcept nogil:

@@ -15,6 +15,7 @@ from umpbt._kernels.block cimport VECTORS, get, put, run_either, written
 from umpbt._kernels.elementary cimport divergence, exp, log1p_normal, log_normal
 from umpbt._kernels.gamma cimport log_stirling_factor
 from umpbt._kernels.gamma_ratio cimport log_rising
+from umpbt._kernels.polynomial cimport row_polynomial
 from umpbt._kernels.vector cimport (
     any_lane, fma, greater, mask, maximum, minimum, routine, splat, sqrt, vec,
 )
@@ -117,20 +118,12 @@ cdef inline routine peaked_kummer(const Block* block) noexcept nogil:
         relative, shifted = step / k, step / (a + k)
         total, plain, weighted = splat(0), splat(0), splat(0)
         for n in range(-NODES_BELOW, NODES_ABOVE + 1):
-            term = exp(taylor_value(taylor, n))
+            term = exp(row_polynomial(splat(n), taylor, TAYLOR_TERMS) * <double>n)
             total = total + term
             term = term / fma(shifted, <double>n, 1)
             plain, weighted = plain + term, fma(term, fma(relative, <double>n, 1), weighted)
         put(block, 0, i, log_kummer_term(a, c, x, offset) + log_normal(total * step))
         put(block, 1, i, k / a * (weighted / plain))
-
-
-cdef inline vec taylor_value(const vec* taylor, double n) noexcept nogil:
-    cdef vec odd = taylor[TAYLOR_TERMS - 2], even = taylor[TAYLOR_TERMS - 1]
-    cdef int j
-    for j in range(TAYLOR_TERMS - 4, -1, -2):
-        odd, even = fma(odd, n * n, taylor[j]), fma(even, n * n, taylor[j + 1])
-    return fma(even, n, odd) * n
 
 
 cdef inline mask peaks_late(vec a, vec c, vec x) noexcept nogil:

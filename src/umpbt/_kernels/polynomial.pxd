@@ -20,3 +20,12 @@ cdef inline vec long_polynomial(vec x, const double* c, int terms) noexcept nogi
         even = fma(even, square, c[k])
         odd = fma(odd, square, c[k + 1])
     return fma(odd, x, even)
+
+
+cdef inline vec row_polynomial(vec x, const vec* row, int terms) noexcept nogil:
+    """row[0] + row[1] x + ..., likewise, for coefficients that differ from lane to lane."""
+    cdef vec chain[2]
+    cdef int k
+    for k in range(terms - 1, -1, -1):
+        chain[k % 2] = row[k] if k + 2 >= terms else fma(chain[k % 2], x * x, row[k])
+    return fma(chain[1], x, chain[0])

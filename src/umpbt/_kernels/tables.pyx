@@ -1,20 +1,14 @@
-"""The kernels that read data, in one pass over the caller's own array: tables, matrices and p-values."""
+"""The kernels that read stacks of tables and matrices, in one pass over the caller's own array."""
 
 cimport cython
 cimport numpy as cnp
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize
-from libc.float cimport DBL_EPSILON
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY
 
-from umpbt._kernels.abi cimport Block
-from umpbt._kernels.block cimport get, put
-from umpbt._kernels.decimal_text cimport short_decimal
-from umpbt._kernels.export cimport export
 from umpbt._kernels.quadratic_form cimport ASYMMETRIC, INDEFINITE, MAX_ORDER, factorise, quadratic_form
 from umpbt._kernels.stacks cimport Stack, any_invalid, as_stack, prefetch_tile, read_tile
 from umpbt._kernels.table_statistics cimport LIKELIHOOD_RATIO, NEYMAN, PEARSON, Summary, contingency, goodness_of_fit
 from umpbt._kernels.vector cimport (
-    LANES, any_lane, fabs, greater, lane, less, mask, maximum, minimum, nowhere, routine, select, splat, vec,
+    LANES, any_lane, greater, lane, mask, maximum, minimum, nowhere, routine, select, splat, vec,
 )
 from umpbt._kernels.wide_tables cimport wide_contingency, wide_goodness_of_fit
 from umpbt._loop cimport raised_flags, restore_flags
@@ -210,41 +204,3 @@ def quadratic_forms(
             write(&forms[first], quadratic_form(x, factor, middle.rows, fault), count)
             first += count
     restore_flags(flags)
-
-
-cdef double[23] POWERS_OF_TEN = [float(f"1e{power}") for power in range(23)]
-
-
-def read_floats(cnp.ndarray[object, ndim=1] items, double[::1] numbers):
-    """Fill `numbers` from the items that are floats, or text that `float` reads. Returns the places of the others."""
-    cdef list others = []
-    cdef const char* text
-    cdef Py_ssize_t place, length
-    for place in range(items.shape[0]):
-        item = items[place]
-        numbers[place] = NAN
-        try:
-            if isinstance(item, str):
-                text = PyUnicode_AsUTF8AndSize(item, &length)
-                numbers[place] = short_decimal(text, length, POWERS_OF_TEN)
-                if numbers[place] != numbers[place]:
-                    numbers[place] = float(item)
-            elif isinstance(item, (float, bytes)):
-                numbers[place] = float(item)
-            else:
-                others.append(place)
-        except ValueError:
-            others.append(place)
-    return others
-
-
-cdef routine natural_log_pvalue(const Block* block) noexcept nogil:
-    """(log p in some base, log of the base, log alpha) -> log p; log alpha itself if they differ by rounding."""
-    cdef vec log_p, level
-    cdef Py_ssize_t i
-    for i in range(block.count):
-        log_p, level = get(block, 0, i) * get(block, 1, i) + 0.0, get(block, 2, i)
-        put(block, 0, i, select(less(fabs(log_p - level), -2 * DBL_EPSILON * level), level, log_p))
-
-
-KERNELS = {"natural_log_pvalue": export(natural_log_pvalue, 3, 1)}

@@ -9,7 +9,7 @@ from umpbt import _core
 from umpbt._evaluate import evaluate
 from umpbt._frames import tidy_frame
 from umpbt._immutable import lazy
-from umpbt._report import report, show_exp, show_flags
+from umpbt._report import report, show_exp, show_flags, show_posterior
 from umpbt._result import Evidence
 from umpbt._typing import Bool, Float
 from umpbt._validation import OPEN_UNIT, common_shape
@@ -86,6 +86,6 @@ class BayesResult(Evidence):
             "Bayes factor BF10": show_exp(self.log_bf),
             "prior odds for H0 (gamma)": show_exp(self.log_gamma),
             "BF10 > gamma": show_flags(self.reject),
-            "P(H0 | data)": show_exp(-_core.log_mean_exp(_core.difference(*self._odds()), 0) - np.log(2)),
+            "P(H0 | data)": show_posterior(_core.difference(*self._odds())),
         }
         return report(f"Bayes test of {self._subject}", rows)

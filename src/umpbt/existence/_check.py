@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._distributions import Distribution
+from umpbt._threshold import read_log_gamma
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, require_function
 from umpbt._validation import FINITE, NoUMPBTError
-from umpbt.existence._regions import Problem, Regions, log_odds, read_grid, read_log_gamma
+from umpbt.existence._regions import Problem, Regions, log_odds, read_grid
 from umpbt.existence._result import Counterexample, ExistenceResult
 
 SLACK = 1e-6  # by which edges may differ, in steps of the grid; or log odds, relatively

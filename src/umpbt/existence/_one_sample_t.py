@@ -18,10 +18,10 @@ from umpbt import _core
 from umpbt._evaluate import evaluate
 from umpbt._immutable import Immutable
 from umpbt._report import show
+from umpbt._threshold import read_log_gamma
 from umpbt._typing import Float
 from umpbt._validation import REAL_DATA, Domain, check_choice, common_shape, refuse
 from umpbt.bayes._closed_form import LOCATION, SCALE
-from umpbt.existence._regions import read_log_gamma
 
 # Within these limits no square overflows.
 SQUARES = Domain("above 0 and at most 1e120", 5e-324, 1e120, missing=True)

@@ -7,21 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from umpbt._distributions import Distribution
-from umpbt._threshold import read_threshold
 from umpbt._typing import Float, FloatArray
 from umpbt._user_functions import Function, call, root_between
 from umpbt._validation import FINITE, first_index
 
 MOST_POINTS = 10**8  # in the product of the two grids
-
-
-def read_log_gamma(gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Float:
-    """Log γ, from the one keyword that was given."""
-    threshold = read_threshold(None, gamma, log_gamma)
-    if threshold is None:
-        raise TypeError("give gamma or log_gamma")
-    threshold.require_evidence()
-    return threshold.log_gamma()
 
 
 def read_grid(values: ArrayLike, name: str) -> FloatArray:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from umpbt import _core
 from umpbt._evaluate import evaluate
@@ -13,6 +13,13 @@ from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, holds_a
 from umpbt.models._draws import draw_normal
 
 FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
+
+
+def solve_each_df_once(kernel: np.ufunc, threshold: Float, df: NDArray[np.intp]) -> tuple[Float, ...]:
+    """A design kernel's outputs for whole df, whose axes follow those of a column of thresholds."""
+    present = np.bincount(df.ravel()) > 0
+    rank = np.cumsum(present) - 1
+    return tuple(solved[..., rank].take(df, -1) for solved in kernel(threshold, np.flatnonzero(present)))
 
 
 class ChiSquared(Model):
@@ -50,11 +57,9 @@ class ChiSquared(Model):
         """A design kernel's outputs. A long column of whole df at one threshold solves each distinct df once."""
         df = self.df
         if df.size >= FEWEST_TO_GROUP and not threshold.ndim and df.max() <= df.size:
-            index = df.astype(np.intp)
+            index = np.asarray(df, np.intp)
             if np.all(index == df):
-                present = np.bincount(index.ravel()) > 0
-                rank = np.cumsum(present) - 1
-                return tuple(solved[rank].take(index) for solved in kernel(threshold, np.flatnonzero(present)))
+                return solve_each_df_once(kernel, threshold, index)
         return evaluate(kernel, (threshold, df), workers)
 
     def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:

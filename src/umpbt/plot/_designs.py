@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import bayes
-from umpbt._design import Design
+from umpbt._design import Design, require_design
 from umpbt._report import show
 from umpbt._result import Result
 from umpbt._typing import FloatArray
@@ -23,8 +23,7 @@ GUIDE: dict[str, Any] = {"linestyle": ":", "linewidth": 1}
 
 
 def _labels(design: Design) -> list[str]:
-    if not isinstance(design, Design):
-        raise TypeError(f"design must be a Design, which a model's design() gives, not {design!r}")
+    require_design(design)
     COORDINATE.view(design.log_gamma, "log_gamma")
     keyword, threshold = design._threshold
     return curve_labels(design.shape, {**design.model._parameters(), keyword: threshold})

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from umpbt._arrays import shared_labels
 from umpbt._result import Result
 from umpbt._typing import Alternative
+from umpbt._validation import check_flags
 from umpbt.models._binomial import Binomial
 from umpbt.models._odds_ratio import MARGIN, OddsRatio
 from umpbt.models._poisson import Poisson
 from umpbt.procedures._columns import split_frame
-from umpbt.procedures._options import check_flags
 from umpbt.procedures._totals import without_totals
 
 CELL = replace(MARGIN, missing=True)

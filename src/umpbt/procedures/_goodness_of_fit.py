@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._typing import FloatArray
-from umpbt._validation import Domain, common_shape, describe_first, first_index, refuse
+from umpbt._validation import Domain, check_flags, common_shape, describe_first, first_index, refuse
 from umpbt.procedures._categories import read_categories
 from umpbt.procedures._counts import Statistic, conclude, guard_sparse, refuse_untestable, tally_counts
-from umpbt.procedures._options import Options, check_flags
+from umpbt.procedures._options import Options
 from umpbt.procedures._table_result import TableResult
 
 WHOLE = Domain("a whole number", -1e15, 1e15, whole=True)

@@ -2,7 +2,6 @@
 
 from typing import TypedDict
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._design import Design
@@ -17,13 +16,6 @@ class Options(TypedDict):
     gamma: ArrayLike | None
     log_gamma: ArrayLike | None
     workers: int
-
-
-def check_flags(**flags: object) -> None:
-    """Refuse anything but truth values, such as the text "False"."""
-    for name, flag in flags.items():
-        if not isinstance(flag, (int, np.bool_)):
-            raise TypeError(f"{name} must be True or False, not {flag!r}")
 
 
 def chi2_design(df: Float, options: Options) -> Design:

@@ -13,10 +13,10 @@ from umpbt._evaluate import evaluate
 from umpbt._immutable import lazy
 from umpbt._result import Result
 from umpbt._typing import Float
-from umpbt._validation import POSITIVE, TINY, Domain, check_choice, common_shape, describe_first
-from umpbt.procedures._options import Options, check_flags, chi2_design
+from umpbt._validation import POSITIVE, TINY, Domain, check_choice, check_flags, common_shape, describe_first
+from umpbt.procedures._options import Options, chi2_design
+from umpbt.procedures._statistics import STANDARD
 from umpbt.procedures._text import as_written, read_numbers, tiny_logs
-from umpbt.procedures._z import STANDARD
 
 DOMAINS = {
     "linear": Domain("above 0 and at most 1", TINY, 1, missing=True),

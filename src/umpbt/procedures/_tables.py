@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._validation import check_flags
 from umpbt.procedures._columns import split_frame
 from umpbt.procedures._counts import (
     Statistic,
@@ -16,7 +17,7 @@ from umpbt.procedures._counts import (
     refuse_untestable,
     tally_counts,
 )
-from umpbt.procedures._options import Options, check_flags
+from umpbt.procedures._options import Options
 from umpbt.procedures._table_result import TableResult
 from umpbt.procedures._totals import may_hold_totals, named_total, without_totals
 

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from umpbt import _core
 from umpbt._arrays import as_floats
+from umpbt._decimal_text import read_floats
 from umpbt._typing import FloatArray
 
-KERNEL = _core.kernels("tables")
 RICH_TYPES = "OSTUg"
 MISSING = frozenset(["", ".", "na", "n/a", "#na", "#n/a", "<na>", "none", "null"])
 DECIMAL = re.compile(r"\+?(\d*)\.?(\d*)(?:e([-+]?\d+))?")
@@ -34,7 +33,7 @@ def as_written(value: object) -> np.ndarray | None:
 def read_numbers(written: np.ndarray, name: str) -> FloatArray:
     """The nearest float64 to each, in a new array, with NaN for the usual spellings of a missing value."""
     items, numbers = written.astype(object, copy=False).ravel(), np.empty(written.size)
-    if others := KERNEL.read_floats(items, numbers):
+    if others := read_floats(items, numbers):
         rest = items[others]
         for k, item in enumerate(rest):
             if isinstance(item, (str, bytes)):

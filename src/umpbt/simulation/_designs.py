@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._design import Design
+from umpbt._design import Design, require_design
 from umpbt._typing import Float
 from umpbt._validation import common_shape
 from umpbt.simulation._driver import Seed, check_extent, run
@@ -77,8 +77,7 @@ def simulate(
     >>> umpbt.simulate(design, [0, 10], replicates=10**6, rng=1).rate.round(2)
     array([0.05, 0.64])
     """
-    if not isinstance(design, Design):
-        raise TypeError(f"design must be a Design, which a model's design() gives, not {design!r}")
+    require_design(design)
     if not design.model._has_distribution:
         raise ValueError("design cannot be simulated, because its model was given no distribution for y")
     truth = design.model._theta_domain.view(theta, "theta") + 0.0  # a copy, without the −0 that samplers refuse

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from umpbt import _core
-from umpbt._typing import FloatArray
+from umpbt._typing import Float, FloatArray
+from umpbt.models._chi_squared import solve_each_df_once
 from umpbt.procedures._counts import Statistic, tally_counts
 from umpbt.simulation._multinomial import multinomial_sampler
 from umpbt.simulation._tasks import Block
@@ -48,12 +49,10 @@ class TableDraws(NamedTuple):
             lost = size - np.count_nonzero(found.df == whole_df) if weights is None else 0
             yield Block(log_bf, log_bf > log_gamma, int(lost))
 
-    def _designs(self, df: FloatArray) -> tuple[FloatArray, FloatArray]:
+    def _designs(self, df: FloatArray) -> tuple[Float, Float]:
         """Each table's θ and log γ, solved once for each distinct df. θ is NaN where no UMPBT exists."""
         index = np.fmin(df, self.df).astype(np.intp)
-        present = np.bincount(index) > 0
-        distinct, place = np.flatnonzero(present), (np.cumsum(present) - 1).take(index)
         if self.alpha is None:
-            return _core.chi2_optimum(self.log_gamma, distinct)[0].take(place, axis=1), self.log_gamma
-        theta, log_gamma, _ = _core.chi2_match(self.alpha, distinct)
-        return np.where(theta > 0, theta, np.nan).take(place, axis=1), log_gamma.take(place, axis=1)
+            return solve_each_df_once(_core.chi2_optimum, self.log_gamma, index)[0], self.log_gamma
+        theta, log_gamma, _ = solve_each_df_once(_core.chi2_match, self.alpha, index)
+        return np.where(theta > 0, theta, np.nan), log_gamma

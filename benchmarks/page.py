@@ -20,6 +20,7 @@ from umpbt import _core
 
 FOLDER = Path(__file__).parents[1] / "docs/measured"
 SIZES = 1, 10**3, 10**6
+HUGE = 10**7
 
 
 def figure(value):
@@ -38,15 +39,21 @@ def table(title, header, rows):
 
 
 def largest_ratios():
-    """Each job's ratio at its largest size."""
+    """Each job's ratio at its large size."""
     rng = np.random.default_rng()
     return {job.name: measure(job, min(SIZES[-1], job.largest), rng).ratio for job in all_jobs()}
 
 
+def huge_ratios(rng):
+    return {job.name: measure(job, HUGE, rng).ratio if job.largest >= HUGE else np.nan for job in all_jobs()}
+
+
 def ratios_on(simd):
-    """The same in a new process that runs another instruction set."""
+    """The same in a new process where umpbt and NumPy both run a narrower instruction set."""
+    extensions = np.show_config("dicts")["SIMD Extensions"]["found"]
+    wider = " ".join(name for name in extensions if simd == "baseline" or re.match("AVX512|X86_V4", name))
     with (
-        mock.patch.dict(os.environ, UMPBT_SIMD=simd),
+        mock.patch.dict(os.environ, UMPBT_SIMD=simd, NPY_DISABLE_CPU_FEATURES=wider),
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
     ):
         return pool.submit(largest_ratios).result()
@@ -96,7 +103,8 @@ def write(rng):
     for job in all_jobs():
         sizes = sorted({min(size, job.largest) for size in SIZES})
         results.append((job, [measure(job, size, rng, context=size == sizes[-1]) for size in sizes]))
-    others = {simd: ratios_on(simd) for simd in _core.SUPPORTED if simd != _core.SIMD}
+    others = {f"large, {simd}": ratios_on(simd) for simd in _core.SUPPORTED if simd != _core.SIMD}
+    others = {"1e7": huge_ratios(rng), **others}
     logarithms = system.logarithms_per_bayes_factor(rng)
     per_size = [f"{what} at {size:.0e}" for size in system.SIZES for what in ("ns", "bytes", "2 threads")]
     parts = [
@@ -107,7 +115,7 @@ def write(rng):
         + f". Importing umpbt takes {figure(system.import_ratio())} times as long as NumPy and ``scipy.special``.\n",
         table(
             "Times as fast as the best peer",
-            ["job", "1", "1e3", "large", *(f"large, {simd}" for simd in others), "target", "large is", "our ns"],
+            ["job", "1", "1e3", "large", *others, "target", "large is", "our ns"],
             speed_rows(results, others),
         ),
         table(

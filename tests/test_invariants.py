@@ -232,3 +232,32 @@ def test_containers_come_back(name, hold):
         answer = call(hold(values))
         assert type(answer) is type(hold(values))
         assert_array_equal(np.asarray(answer), call(values))
+
+
+REPEATING = {
+    "ChiSquared": umpbt.ChiSquared,
+    "StudentT": umpbt.StudentT,
+    "FisherF": lambda n: umpbt.FisherF(3, n),
+    "Binomial": lambda n: umpbt.Binomial(n, 0.3),
+    "NormalVariance": lambda n: umpbt.NormalVariance(n, 2),
+}
+
+
+@pytest.mark.parametrize("threshold", [{}, {"alpha": 0.01}, {"gamma": 7}])
+@pytest.mark.parametrize("alternative", [None, "greater"])
+@pytest.mark.parametrize("name", REPEATING)
+def test_a_long_column_of_whole_numbers_has_each_ones_own_design(name, alternative, threshold, rng):
+    column = rng.choice([20, 23, 24, 90], (2, 150))
+    design = REPEATING[name](column).design(alternative=alternative, **threshold)
+    for n in np.unique(column):
+        single = REPEATING[name](n).design(alternative=alternative, **threshold)
+        ours, theirs = ((each.log_gamma, *each._thetas, *each._criticals) for each in (design, single))
+        for array, number in zip(ours, theirs, strict=True):
+            assert_array_equal(array[column == n], number)
+
+
+def test_an_error_in_a_long_column_names_the_elements_own_place():
+    df = np.full(300, 50)
+    df[217] = 1
+    with pytest.raises(umpbt.NoUMPBTError, match=r"alpha\[217\] is 0.4"):
+        umpbt.ChiSquared(df).design(alpha=0.4)

@@ -138,6 +138,11 @@ def from_chi2(size, rng):
     return Case(ours, {"hyp0f1, chdtrc": lambda: (log_bf_by_hyp0f1(y, df, theta), special.chdtrc(df, y))})
 
 
+def posterior(size, rng):
+    result = umpbt.from_chi2(draw(6, size, rng)[0], 6)
+    return Case(lambda: result.posterior_null(0.8), {"NumPy": lambda: 4 / (4 + np.exp(result.log_bf))})
+
+
 BESSEL_PEERS = {
     "log_iv": lambda v, z: np.log(special.ive(v, z)) + z,
     "iv_ratio": ratio_by_ive,
@@ -160,4 +165,5 @@ JOBS = [
     Job("chi2_logsf", logsf),
     Job("chi2_ilogsf", ilogsf),
     Job("from_chi2", from_chi2),
+    Job("posterior_null", posterior),
 ]

@@ -53,6 +53,14 @@ def sizes(size, rng):
     return rng.integers(20, 2000, size).astype(float)
 
 
+def levels(size, rng):
+    return rng.uniform(1, LEVEL, size)
+
+
+def optimum(divergence, n, level):
+    return root(lambda t, n, level: divergence(t, n) - level, 0.3, 1.0, n, level)
+
+
 def log_bf(name, size, rng):
     """One model, with y and θ per element."""
     y, theta = plain(rng.integers(0, 100, size).astype(float), rng.uniform(0.1, 0.9, size))
@@ -60,19 +68,28 @@ def log_bf(name, size, rng):
     return Case(lambda: model.log_bf(y, theta), {"NumPy": lambda: FAMILIES[name][0](y, 100, theta)})
 
 
+def poisson_boundary(size, rng):
+    (theta,), model = plain(rng.uniform(0.1, 0.9, size)), umpbt.Poisson(100, 0.3)
+    peers = {"NumPy": lambda: (LEVEL + 100 * (theta - 0.3)) / np.log(theta / 0.3)}
+    return Case(lambda: model.boundary(theta, log_gamma=LEVEL), peers)
+
+
+def binomial_power(size, rng):
+    (theta,), design = plain(rng.uniform(0.1, 0.9, size)), umpbt.Binomial(100, 0.3).design(alternative="greater")
+    count = np.floor(design.critical_value)
+    return Case(lambda: design.power(theta), {"betainc": lambda: special.betainc(count + 1, 100 - count, theta)})
+
+
 def design(name, size, rng):
-    """θ* and the critical value from γ, with n per element."""
-    (n,) = plain(sizes(size, rng))
+    """θ* and the critical value, with n and γ per element so that no two designs are alike."""
+    n, level = plain(sizes(size, rng), levels(size, rng))
     _, divergence, mean = FAMILIES[name]
 
     def ours():
-        found = getattr(umpbt, name)(n, 0.3).design(log_gamma=LEVEL, alternative="greater")
+        found = getattr(umpbt, name)(n, 0.3).design(log_gamma=level, alternative="greater")
         return found.critical_value
 
-    def peer():
-        return mean(root(lambda t, n: divergence(t, n) - LEVEL, 0.3, 1.0, n), n)
-
-    return Case(ours, {"SciPy root": peer})
+    return Case(ours, {"SciPy root": lambda: mean(optimum(divergence, n, level), n)})
 
 
 def normal_design(size, rng):
@@ -87,12 +104,14 @@ def z_distance(alpha):
 
 
 def binomial_match(size, rng):
-    (n,) = plain(sizes(size, rng))
+    n, alpha = plain(sizes(size, rng), rng.uniform(0.005, 0.1, size))
 
     def peer():
-        return n * bernoulli(stats.binom.isf(0.05, n, 0.3) / n, 0.3)
+        return n * bernoulli(stats.binom.isf(alpha, n, 0.3) / n, 0.3)
 
-    return Case(lambda: umpbt.Binomial(n, 0.3).design(alpha=0.05, alternative="greater").log_gamma, {"binom.isf": peer})
+    return Case(
+        lambda: umpbt.Binomial(n, 0.3).design(alpha=alpha, alternative="greater").log_gamma, {"binom.isf": peer}
+    )
 
 
 def tables(size, rng):
@@ -167,16 +186,16 @@ def z_test(size, rng):
 
 
 def count_test(name, test, size, rng):
-    """One-sided, since SciPy has no vectorised two-sided p-value; n per element."""
+    """One-sided, since SciPy has no vectorised two-sided p-value; n and γ per element."""
     n = sizes(size, rng)
-    k, n = plain(rng.binomial(n.astype(int), 0.32).astype(float), n)
+    k, n, level = plain(rng.binomial(n.astype(int), 0.32).astype(float), n, levels(size, rng))
     formula, divergence, _ = FAMILIES[name]
 
     def peer():
         pvalue = special.betainc(k, n - k + 1, 0.3) if name == "Binomial" else special.gammainc(k, 0.3 * n)
-        return (pvalue, formula(k, n, root(lambda t, n: divergence(t, n) - LEVEL, 0.3, 1.0, n)))[1]
+        return (pvalue, formula(k, n, optimum(divergence, n, level)))[1]
 
-    return Case(lambda: evidence(test(k, n, 0.3, log_gamma=LEVEL, alternative="greater")), {"SciPy": peer})
+    return Case(lambda: evidence(test(k, n, 0.3, log_gamma=level, alternative="greater")), {"SciPy": peer})
 
 
 def binomtest(size, rng):
@@ -209,6 +228,8 @@ def fisher(size, rng):
 JOBS = [
     *(Job(f"{name}.log_bf", partial(log_bf, name)) for name in FAMILIES),
     Job("OddsRatio.log_bf", odds_log_bf, largest=10**5),
+    Job("Poisson.boundary", poisson_boundary),
+    Job("Binomial power", binomial_power),
     Job("NormalMean.design", normal_design, largest=10**6),
     *(Job(f"{name}.design", partial(design, name), largest=10**6) for name in FAMILIES if name != "NormalMean"),
     Job("Binomial.design, from alpha", binomial_match, largest=10**6),

@@ -5,7 +5,7 @@ from scipy import special, stats
 
 import umpbt
 from benchmarks.harness import Case, Job
-from benchmarks.peers import single
+from benchmarks.peers import root, single
 
 CANCER = np.array([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]) / 707
 
@@ -41,6 +41,25 @@ def binomial_sample_size(size, rng):
     return Case(
         lambda: umpbt.sample_size_for(umpbt.Binomial, theta, p0=0.5, alpha=0.05, alternative="greater"), {"scan": scan}
     )
+
+
+def normal_sample_size(size, rng):
+    theta = single(rng.uniform(0.05, 0.5, size))
+    peers = {"closed form": lambda: np.ceil(((special.ndtri(0.8) - special.ndtri(0.05)) / theta) ** 2)}
+    return Case(lambda: umpbt.sample_size_for(umpbt.NormalMean, theta, alternative="greater"), peers)
+
+
+def t_sample_size(size, rng):
+    effect = single(rng.uniform(0.1, 1, size))
+
+    def shortfall(n, effect):
+        return 0.2 - special.nctdtr(n - 1, effect * np.sqrt(n), special.stdtrit(n - 1, 0.95))
+
+    def ours():
+        model, theta = lambda n: umpbt.StudentT(n - 1), lambda n: effect * np.sqrt(n)
+        return umpbt.sample_size_for(model, theta, least=2, alternative="greater")
+
+    return Case(ours, {"nctdtr": lambda: np.ceil(root(shortfall, 6 / effect**2, 9 / effect**2, effect))})
 
 
 def cohens_w(size, rng):
@@ -106,6 +125,8 @@ JOBS = [
     Job("power, mixed df", power(mixed_df)),
     Job("sample_size, mixed df", sample_size, largest=10**5),
     Job("sample_size_for, binomial", binomial_sample_size, largest=10**3),
+    Job("sample_size_for, normal", normal_sample_size, largest=10**5),
+    Job("sample_size_for, t", t_sample_size, largest=10**4),
     Job("cohens_w, 4×3", cohens_w, largest=10**6),
     Job("simulate, χ²", simulate, random=True),
     Job("simulate, normal", simulate_normal, random=True),

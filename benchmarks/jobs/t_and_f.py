@@ -128,13 +128,20 @@ def read(result):
     return result.pvalue, result.log_bf
 
 
+def scipy_two_sided_t(t, df):
+    return scipy_f(t * t, 1, df, scipy_two_sided_theta(0.05, df) ** 2)
+
+
 def from_t(size, rng):
     t = single(rng.standard_t(57, size) + 1)
+    peers = {"stdtr, hyp1f1": lambda: (2 * special.stdtr(57, -np.abs(t)), scipy_two_sided_t(t, 57))}
+    return Case(lambda: read(umpbt.from_t(t, df=57)), peers)
 
-    def peer():
-        return 2 * special.stdtr(57, -np.abs(t)), scipy_f(t * t, 1, 57, scipy_two_sided_theta(0.05, 57) ** 2)
 
-    return Case(lambda: read(umpbt.from_t(t, df=57)), {"stdtr, hyp1f1": peer})
+def from_result(size, rng):
+    """The peer takes the distribution on trust, where we recompute the p-values to be sure of it."""
+    result = stats.ttest_1samp(np.squeeze(rng.normal(0.3, 1, (12, size))), 0)
+    return Case(lambda: umpbt.from_result(result).log_bf, {"hyp1f1": lambda: scipy_two_sided_t(result.statistic, 11)})
 
 
 def from_f(size, rng):
@@ -154,6 +161,7 @@ JOBS = [
     Job("t design, two-sided", t_design("two-sided", scipy_two_sided_theta), largest=10**5),
     Job("t power", t_power, largest=10**6),
     Job("from_t", from_t),
+    Job("from_result", from_result, largest=10**6),
     Job("F log_bf, df = 3 and 26", f_log_bf(mixed=False)),
     Job("F log_bf, mixed", f_log_bf(mixed=True)),
     Job("F boundary", f_boundary, largest=10**5),

@@ -1,18 +1,20 @@
 """A model knows the Bayes factor g(y, θ) and its boundary r(θ)."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Unpack, overload
+from typing import Any, TypeAlias, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats, is_lazy, row_labels
-from umpbt._checks import checked
+from umpbt._checks import Unchecked
 from umpbt._design import Design
 from umpbt._discrete import align, default_threshold
 from umpbt._evaluate import evaluate
+from umpbt._grouping import can_group, group
 from umpbt._immutable import Immutable, lazy
 from umpbt._report import show
 from umpbt._result import Result
@@ -20,6 +22,8 @@ from umpbt._threshold import DEFAULT_LEVEL, Threshold, read_threshold
 from umpbt._two_sided import Pair, TwoSided
 from umpbt._typing import Alternative, Container, DesignOptions, Float, FloatArray, Numbers, Real
 from umpbt._validation import Domain, check_choice, common_shape, refuse
+
+Solution: TypeAlias = tuple[Float, tuple[Float, ...], tuple[Float, ...] | None]  # as `Design` takes it
 
 TAILS = {"greater": 1.0, "less": -1.0, "two-sided": 0.0}  # as the kernels take them
 
@@ -42,6 +46,7 @@ class Model(Immutable, ABC):
     _discrete = False  # y is a whole number; `_discrete.CountSide` has the conventions for `_optimum` and `_match`
     _symmetric = False  # the null is θ = 0 and −y has the distribution of −θ, which shortens two-sided designs
     _has_distribution = True
+    _repeating: str | None = None  # a parameter whose arrays tend to hold a few whole numbers many times
     _null: Float = np.float64(0)  # θ under the null
 
     @overload
@@ -122,8 +127,15 @@ class Model(Immutable, ABC):
         threshold.require_evidence()
         if threshold.value.shape:
             common_shape(**self._parameters(), **{threshold.keyword: threshold.value})
+        elif self._repeating and can_group(getattr(self, self._repeating)):
+            with suppress(ValueError):  # which is raised again below, with the place of the element at fault
+                if solution := self._solve_each_once(self._repeating, threshold, alternative, workers):
+                    return Design(self, alternative, threshold, *solution)
+        return Design(self, alternative, threshold, *self._solve(threshold, alternative, workers))
+
+    def _solve(self, threshold: Threshold, alternative: Alternative, workers: int) -> Solution:
         if alternative == "two-sided":
-            return Design(self, alternative, threshold, *self._two_sided(threshold, workers))
+            return self._two_sided(threshold, workers)
         side = 1 if alternative == "greater" else -1
         if threshold.keyword == "alpha":
             theta, level, critical = self._match(threshold.value, side, workers)
@@ -132,7 +144,23 @@ class Model(Immutable, ABC):
             theta, critical = self._optimum(level, side, workers)
             if self._discrete:
                 critical = align(critical, side * self._direction, lambda y: self._log_bf(y, theta, workers), level)
-        return Design(self, alternative, threshold, level, (theta,), (critical,))
+        return level, (theta,), (critical,)
+
+    def _solve_each_once(
+        self, name: str, threshold: Threshold, alternative: Alternative, workers: int
+    ) -> Solution | None:
+        """The same from each distinct value of one parameter, if no other is an array."""
+        others = self._parameters()
+        column = others.pop(name)
+        if any(value.shape for value in others.values()):
+            return None
+        distinct, place = group(column)
+        level, thetas, criticals = type(self)(**others, **{name: distinct})._solve(threshold, alternative, workers)
+        return (
+            level.take(place) if level.shape else level,
+            tuple(theta.take(place) for theta in thetas),
+            criticals and tuple(critical.take(place) for critical in criticals),
+        )
 
     def _test(self, y: ArrayLike, name: str, *, workers: int, **options: Any) -> Result:
         """`design(**options).test(y)`, for functions that know the statistic by another name."""
@@ -170,11 +198,11 @@ class Model(Immutable, ABC):
 
     def _admit_alternative(self, theta: Any, workers: int) -> Any:
         """Check a θ for `boundary`, which the null itself has none of."""
-        theta = checked(self._theta_domain.admit(theta, "theta", workers))
+        admitted = self._theta_domain.admit(theta, "theta", workers)
         if not is_lazy(theta):
-            values = as_floats(theta, "theta")
+            values = as_floats(theta if isinstance(admitted, Unchecked) else admitted, "theta")
             refuse(values == self._null, "theta", values, "different from its value under the null")
-        return theta
+        return admitted
 
     def _null_tail(self, critical: Float, tail: int, workers: int) -> Float:
         """`_tail` under the null, for which a model may have a quicker way."""

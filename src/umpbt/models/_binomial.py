@@ -39,6 +39,7 @@ class Binomial(BoundedCountFamily):
     p0: Float
     _theta_domain = Domain("from 0 to 1", 0, 1)
     _range = "from 0 to n"
+    _repeating = "n"
     _kernels = Kernels.named("binomial")
     _pvalue_kernel = _core.binomial_pvalue
 

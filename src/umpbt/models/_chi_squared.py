@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._evaluate import evaluate
@@ -11,15 +11,6 @@ from umpbt._model import Model
 from umpbt._typing import Alternative, Float
 from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, holds_anywhere, refuse_level
 from umpbt.models._draws import draw_normal
-
-FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
-
-
-def solve_each_df_once(kernel: np.ufunc, threshold: Float, df: NDArray[np.intp]) -> tuple[Float, ...]:
-    """A design kernel's outputs for whole df, whose axes follow those of a column of thresholds."""
-    present = np.bincount(df.ravel()) > 0
-    rank = np.cumsum(present) - 1
-    return tuple(solved[..., rank].take(df, -1) for solved in kernel(threshold, np.flatnonzero(present)))
 
 
 class ChiSquared(Model):
@@ -43,6 +34,7 @@ class ChiSquared(Model):
     _statistic_domain = NON_NEGATIVE_DATA
     _theta_domain = NON_NEGATIVE
     _alternatives = ("greater",)
+    _repeating = "df"
 
     def __init__(self, df: ArrayLike) -> None:
         self._set(df=POSITIVE.copy(df, "df"))
@@ -53,20 +45,11 @@ class ChiSquared(Model):
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         return evaluate(_core.chi2_boundary, (theta, self.df, log_gamma), workers)
 
-    def _solve(self, kernel: np.ufunc, threshold: Float, workers: int) -> tuple[Float, ...]:
-        """A design kernel's outputs. A long column of whole df at one threshold solves each distinct df once."""
-        df = self.df
-        if df.size >= FEWEST_TO_GROUP and not threshold.ndim and df.max() <= df.size:
-            index = np.asarray(df, np.intp)
-            if np.all(index == df):
-                return solve_each_df_once(kernel, threshold, index)
-        return evaluate(kernel, (threshold, df), workers)
-
     def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
-        return self._solve(_core.chi2_optimum, log_gamma, workers)
+        return evaluate(_core.chi2_optimum, (log_gamma, self.df), workers)
 
     def _match(self, alpha: Float, side: int, workers: int) -> Any:
-        solution = self._solve(_core.chi2_match, alpha, workers)
+        solution: tuple[Float, ...] = evaluate(_core.chi2_match, (alpha, self.df), workers)
         unmatched = solution[0] == 0
         if holds_anywhere(unmatched):
             refuse_level(unmatched, alpha, self._null_tail(self.df, 1, workers), "this df")

@@ -63,6 +63,7 @@ class FisherF(Model):
     _statistic_domain = NON_NEGATIVE_DATA
     _theta_domain = NON_NEGATIVE
     _alternatives = ("greater",)
+    _repeating = "dfd"
 
     def __init__(self, dfn: ArrayLike, dfd: ArrayLike) -> None:
         self._set(dfn=NUMERATOR_DF.copy(dfn, "dfn"), dfd=DENOMINATOR_DF.copy(dfd, "dfd"))

@@ -21,6 +21,7 @@ class GammaScale(Family):
     n: Float
     _share: float
     _theta_domain = POSITIVE
+    _repeating = "n"
     _kernels = Kernels.named("scale")
 
     def _define(self, n: ArrayLike, null: ArrayLike, name: str) -> None:

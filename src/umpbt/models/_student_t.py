@@ -39,6 +39,7 @@ class StudentT(Model):
     _statistic_domain = REAL_DATA
     _theta_domain = FINITE
     _symmetric = True
+    _repeating = "df"
 
     def __init__(self, df: ArrayLike) -> None:
         self._set(df=DENOMINATOR_DF.copy(df, "df"))

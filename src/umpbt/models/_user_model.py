@@ -145,7 +145,7 @@ class UserModel(Model):
 
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         check_workers(workers)
-        return _in_container(self._root, theta, log_gamma, self._theta_domain, EXTENDED)
+        return _in_container(self._root, checked(theta), log_gamma, self._theta_domain, EXTENDED)
 
     def _extreme(self, side: int) -> Any:
         """The end of the support that is evidence for this side."""

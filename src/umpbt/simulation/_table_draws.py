@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from umpbt import _core
+from umpbt._grouping import group
 from umpbt._typing import Float, FloatArray
-from umpbt.models._chi_squared import solve_each_df_once
 from umpbt.procedures._counts import Statistic, tally_counts
 from umpbt.simulation._multinomial import multinomial_sampler
 from umpbt.simulation._tasks import Block
@@ -51,8 +51,8 @@ class TableDraws(NamedTuple):
 
     def _designs(self, df: FloatArray) -> tuple[Float, Float]:
         """Each table's θ and log γ, solved once for each distinct df. θ is NaN where no UMPBT exists."""
-        index = np.fmin(df, self.df).astype(np.intp)
+        distinct, place = group(np.fmin(df, self.df))
         if self.alpha is None:
-            return solve_each_df_once(_core.chi2_optimum, self.log_gamma, index)[0], self.log_gamma
-        theta, log_gamma, _ = solve_each_df_once(_core.chi2_match, self.alpha, index)
-        return np.where(theta > 0, theta, np.nan), log_gamma
+            return _core.chi2_optimum(self.log_gamma, distinct)[0].take(place, axis=1), self.log_gamma
+        theta, log_gamma, _ = _core.chi2_match(self.alpha, distinct)
+        return np.where(theta > 0, theta, np.nan).take(place, axis=1), log_gamma.take(place, axis=1)

@@ -50,7 +50,7 @@ typedef uint64_t vec_bits __attribute__((vector_size(8 * LANES)));
 #if defined(UMPBT_AVX512)
 
 typedef __mmask8 mask;
-#define v_compare(a, b, op, code) _mm512_cmp_pd_mask(v_splat(a), v_splat(b), code)
+#define v_compare(a, b, op, name, code) _mm512_cmp_pd_mask(v_splat(a), v_splat(b), code)
 #define v_select(m, a, b) ((vec)_mm512_mask_blend_pd(m, v_splat(b), v_splat(a)))
 #define v_bits(m) ((int)(mask)(m))
 #define v_fma(a, b, c) ((vec)_mm512_fmadd_pd(v_splat(a), v_splat(b), v_splat(c)))
@@ -66,13 +66,13 @@ typedef __mmask8 mask;
 #else
 
 typedef int64_t mask __attribute__((vector_size(8 * LANES)));
-#define v_compare(a, b, op, code) ((mask)(v_splat(a) op v_splat(b)))
 /* Adding 2^52 moves a small integer between a double's value and its low bits. */
 #define v_exponent(x) ((vec)((vec_bits)(x) >> 52 | 0x4330000000000000) - (0x1p52 + 1023))
 #define v_ldexp(x, k) ((x) * (vec)((vec_bits)((k) + (0x1p52 + 1023)) << 52))
 
 #if defined(UMPBT_AVX2)
 
+#define v_compare(a, b, op, name, code) ((mask)(v_splat(a) op v_splat(b)))
 #define v_select(m, a, b) ((vec)_mm256_blendv_pd(v_splat(b), v_splat(a), (vec)(m)))
 #define v_bits(m) _mm256_movemask_pd((vec)(m))
 #define v_fma(a, b, c) ((vec)_mm256_fmadd_pd(v_splat(a), v_splat(b), v_splat(c)))
@@ -106,11 +106,14 @@ static inline vec v_unpack(const double *p, mask m, vec rest) {
 }
 
 #if defined(__SSE2__)
+/* With C's own comparisons, GCC would combine masks one lane at a time. */
+#define v_compare(a, b, op, name, code) ((mask)_mm_cmp##name##_pd(v_splat(a), v_splat(b)))
 #define v_bits(m) _mm_movemask_pd((vec)(m))
 #define v_sqrt(x) ((vec)_mm_sqrt_pd(x))
 #define v_min(a, b) ((vec)_mm_min_pd(v_splat(b), v_splat(a)))
 #define v_max(a, b) ((vec)_mm_max_pd(v_splat(b), v_splat(a)))
 #else
+#define v_compare(a, b, op, name, code) ((mask)(v_splat(a) op v_splat(b)))
 static inline int v_bits(mask m) { return (m[0] & 1) | (m[1] & 2); }
 static inline vec v_sqrt(vec x) { return (vec){__builtin_sqrt(x[0]), __builtin_sqrt(x[1])}; }
 #define v_min(a, b) v_select(v_less(b, a), b, a)
@@ -127,11 +130,11 @@ static inline vec v_sqrt(vec x) { return (vec){__builtin_sqrt(x[0]), __builtin_s
 #endif
 #endif
 
-#define v_less(a, b) v_compare(a, b, <, _CMP_LT_OQ)
+#define v_less(a, b) v_compare(a, b, <, lt, _CMP_LT_OQ)
 #define v_greater(a, b) v_less(b, a)
-#define v_at_most(a, b) v_compare(a, b, <=, _CMP_LE_OQ)
+#define v_at_most(a, b) v_compare(a, b, <=, le, _CMP_LE_OQ)
 #define v_at_least(a, b) v_at_most(b, a)
-#define v_equal(a, b) v_compare(a, b, ==, _CMP_EQ_OQ)
+#define v_equal(a, b) v_compare(a, b, ==, eq, _CMP_EQ_OQ)
 #define v_nowhere() ((mask){0})
 #define v_any(m) (v_bits(m) != 0)
 #if LANES == 2

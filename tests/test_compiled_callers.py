@@ -42,7 +42,8 @@ def test_numba_gives_the_ufuncs_bits():
         return bessel + factors + (special.chi2_logsf(a, b), special.chi2_ilogsf(-a, b))
 
     compiled = numba.njit(everything)
-    for arguments in [(3, 4.5), (np.arange(6).reshape(2, 3).T, np.array([1.5, np.nan], np.float32))]:
+    broadcast = np.arange(6).reshape(2, 3).T, np.array([1.5, np.nan], np.float32)
+    for arguments in [(3, 4.5), (np.array(3.0), 4.5), broadcast]:
         assert_array_equal(compiled(*arguments), everything(*arguments))
 
 

@@ -261,3 +261,12 @@ def test_an_error_in_a_long_column_names_the_elements_own_place():
     df[217] = 1
     with pytest.raises(umpbt.NoUMPBTError, match=r"alpha\[217\] is 0.4"):
         umpbt.ChiSquared(df).design(alpha=0.4)
+
+
+def test_a_subclass_with_its_own_constructor_has_the_same_design_in_a_long_column():
+    class OneSample(umpbt.StudentT):
+        def __init__(self, df):
+            super().__init__(df - 1)
+
+    design = OneSample(np.full(300, 5)).design(alternative="greater")
+    assert_allclose(design.critical_value, stats.t.isf(0.05, 4), 1e-12)

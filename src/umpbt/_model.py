@@ -46,7 +46,9 @@ class Model(Immutable, ABC):
     _discrete = False  # y is a whole number; `_discrete.CountSide` has the conventions for `_optimum` and `_match`
     _symmetric = False  # the null is θ = 0 and −y has the distribution of −θ, which shortens two-sided designs
     _has_distribution = True
-    _repeating: str | None = None  # a parameter whose arrays tend to hold a few whole numbers many times
+    # A parameter whose arrays tend to hold a few whole numbers many times. It is not inherited, since `design`
+    # passes those numbers to the constructor.
+    _repeating: str
     _null: Float = np.float64(0)  # θ under the null
 
     @overload
@@ -127,9 +129,9 @@ class Model(Immutable, ABC):
         threshold.require_evidence()
         if threshold.value.shape:
             common_shape(**self._parameters(), **{threshold.keyword: threshold.value})
-        elif self._repeating and can_group(getattr(self, self._repeating)):
+        elif (name := vars(type(self)).get("_repeating")) and can_group(getattr(self, name)):
             with suppress(ValueError):  # which is raised again below, with the place of the element at fault
-                if solution := self._solve_each_once(self._repeating, threshold, alternative, workers):
+                if solution := self._solve_each_once(name, threshold, alternative, workers):
                     return Design(self, alternative, threshold, *solution)
         return Design(self, alternative, threshold, *self._solve(threshold, alternative, workers))
 
@@ -228,7 +230,7 @@ class Model(Immutable, ABC):
         level = threshold.log_gamma()
         return level, tests.alternatives(level), None
 
-    # Each model's own mathematics. Arguments are checked already.
+    # Each model's own mathematics. Arguments are checked, or are `Unchecked` in `_log_bf` and `_boundary`.
 
     @abstractmethod
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:

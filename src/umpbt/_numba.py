@@ -32,7 +32,7 @@ def _flatten(value: Any, out: Any) -> tuple[Any, int]:
     array = np.asarray(value, np.float64)
     if array.size == 1 or array.size == out.size:
         return array.ravel(), int(array.size > 1)
-    return np.broadcast_to(array, out.shape).ravel(), 1
+    return np.broadcast_to(array, (1, *out.shape)).ravel(), 1  # Numba cannot compile this for a shape of ()
 
 
 @register_jitable  # type: ignore[untyped-decorator]

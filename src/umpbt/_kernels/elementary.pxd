@@ -7,7 +7,7 @@ from umpbt._kernels.coefficients cimport ATANH, ATANH_TERMS, EXPM1, EXPM1_TERMS
 from umpbt._kernels.polynomial cimport long_polynomial, polynomial
 from umpbt._kernels.vector cimport (
     any_lane, at_least, at_most, equal, exponent, fabs, fma, greater, ldexp, less, mask, maximum, minimum, rare_vec,
-    select, splat, sqrt, vec,
+    select, sqrt, vec,
 )
 
 

@@ -21,7 +21,6 @@ class GammaScale(Family):
     n: Float
     _share: float
     _theta_domain = POSITIVE
-    _repeating = "n"
     _kernels = Kernels.named("scale")
 
     def _define(self, n: ArrayLike, null: ArrayLike, name: str) -> None:
@@ -79,6 +78,7 @@ class Exponential(GammaScale):
 
     mean0: Float
     _share = 1.0
+    _repeating = "n"
 
     def __init__(self, n: ArrayLike, mean0: ArrayLike) -> None:
         self._define(n, mean0, "mean0")
@@ -105,6 +105,7 @@ class NormalVariance(GammaScale):
 
     var0: Float
     _share = 0.5
+    _repeating = "n"
 
     def __init__(self, n: ArrayLike, var0: ArrayLike) -> None:
         self._define(n, var0, "var0")

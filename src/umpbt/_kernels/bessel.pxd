@@ -54,7 +54,7 @@ cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
     cdef mask any_high = nowhere(), any_low = nowhere(), any_large = nowhere()
     cdef vec b, greatest = splat(0)
     cdef Block squared
-    cdef Kernel near
+    cdef Kernel near = series_log_0f1
     cdef Py_ssize_t i
     for i in range(extent(block, 0)):
         b = get(block, 0, i)
@@ -69,7 +69,8 @@ cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
         greatest = maximum(greatest, z2[i])
     bind2(&squared, block.count, block.arg[0], varying(z2), block.out[0])
     squared.ahead = block.ahead
-    near = high_order_log_0f1 if any_lane(any_high) else series_log_0f1
+    if any_lane(any_high):
+        near = high_order_log_0f1
     if any_lane(any_high) and any_lane(any_low):
         for i in range(block.count):
             chosen[i], high[i] = ~(high[i] | large[i]), high[i] & ~large[i]

@@ -41,9 +41,13 @@ def test_bits_do_not_depend_on_length_or_neighbours(case, rng):
 @pytest.mark.parametrize("budget", PUBLIC, ids=lambda budget: budget.name)
 def test_the_c_functions_of_numbers_have_the_ufuncs_bits(budget, simd, rng):
     ufunc = _core.make_ufuncs(simd)[budget.name]
-    function = ctypes.CFUNCTYPE(*[ctypes.c_double] * 4)(_core.kernels("scalar", simd).FUNCTIONS[budget.name])
+    signature = ctypes.CFUNCTYPE(None, *[ctypes.c_double] * 3, ctypes.c_void_p)
+    function = signature(_core.kernels("scalar", simd).FUNCTIONS[budget.name])
     points = np.hstack([budget.draw(rng, 1000), rng.choice([*hostile.VALUES, 0.5, 1, 60], (ufunc.nin, 500))])
-    assert_array_equal([function(*[*point, 0][:3]) for point in points.T], ufunc(*points))
+    answers = np.zeros(points.shape[1])
+    for k, point in enumerate(points.T):
+        function(*[*point, 0][:3], answers[k:].ctypes.data)
+    assert_array_equal(answers, ufunc(*points))
 
 
 def test_bits_do_not_depend_on_what_is_shared(case):

@@ -83,7 +83,7 @@ def make_ufuncs(simd):
 globals().update(make_ufuncs(SIMD))
 
 
-ctypedef double (*Scalar)(double, double, double) noexcept nogil
+ctypedef void (*Scalar)(double, double, double, double*) noexcept nogil
 
 cdef const Loop* public_loops[FUNCTIONS]
 cdef Scalar scalars[FUNCTIONS]
@@ -106,8 +106,9 @@ cdef void map_arrays(
 
 
 cdef inline double scalar(Function function, double a, double b, double c) noexcept nogil:
+    cdef double result
     cdef int flags = raised_flags()
-    cdef double result = scalars[<int>function](a, b, c)
+    scalars[<int>function](a, b, c, &result)
     restore_flags(flags)
     return result
 

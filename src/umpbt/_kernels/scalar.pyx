@@ -10,7 +10,7 @@ cimport umpbt._kernels.chi2_factor as factor
 cimport umpbt._kernels.chi2_tail as tail
 from umpbt._kernels.abi cimport Block, Kernel
 from umpbt._kernels.block cimport bind3, shared
-from umpbt._kernels.vector cimport flat_double, lane, splat, vec
+from umpbt._kernels.vector cimport lane, routine, splat, vec
 
 
 cdef inline double once(Kernel kernel, int inputs, double a, double b, double c) noexcept nogil:
@@ -22,36 +22,36 @@ cdef inline double once(Kernel kernel, int inputs, double a, double b, double c)
     return lane(result, 0)
 
 
-cdef flat_double log_iv(double a, double b, double c) noexcept nogil:
-    return once(bessel.log_iv, 2, a, b, c)
+cdef routine log_iv(double a, double b, double c, double* out) noexcept nogil:
+    out[0] = once(bessel.log_iv, 2, a, b, c)
 
 
-cdef flat_double log_ive(double a, double b, double c) noexcept nogil:
-    return once(bessel.log_ive, 2, a, b, c)
+cdef routine log_ive(double a, double b, double c, double* out) noexcept nogil:
+    out[0] = once(bessel.log_ive, 2, a, b, c)
 
 
-cdef flat_double iv_ratio(double a, double b, double c) noexcept nogil:
-    return once(bessel.iv_ratio, 2, a, b, c)
+cdef routine iv_ratio(double a, double b, double c, double* out) noexcept nogil:
+    out[0] = once(bessel.iv_ratio, 2, a, b, c)
 
 
-cdef flat_double log_hyp0f1(double a, double b, double c) noexcept nogil:
-    return once(bessel.log_hyp0f1, 2, a, b, c)
+cdef routine log_hyp0f1(double a, double b, double c, double* out) noexcept nogil:
+    out[0] = once(bessel.log_hyp0f1, 2, a, b, c)
 
 
-cdef flat_double chi2_log_bf(double a, double b, double c) noexcept nogil:
-    return once(factor.chi2_log_bf, 3, a, b, c)
+cdef routine chi2_log_bf(double a, double b, double c, double* out) noexcept nogil:
+    out[0] = once(factor.chi2_log_bf, 3, a, b, c)
 
 
-cdef flat_double chi2_boundary(double a, double b, double c) noexcept nogil:
-    return once(factor.chi2_boundary, 3, a, b, c)
+cdef routine chi2_boundary(double a, double b, double c, double* out) noexcept nogil:
+    out[0] = once(factor.chi2_boundary, 3, a, b, c)
 
 
-cdef flat_double chi2_logsf(double a, double b, double c) noexcept nogil:
-    return once(tail.chi2_logsf, 2, a, b, c)
+cdef routine chi2_logsf(double a, double b, double c, double* out) noexcept nogil:
+    out[0] = once(tail.chi2_logsf, 2, a, b, c)
 
 
-cdef flat_double chi2_ilogsf(double a, double b, double c) noexcept nogil:
-    return once(tail.chi2_ilogsf, 2, a, b, c)
+cdef routine chi2_ilogsf(double a, double b, double c, double* out) noexcept nogil:
+    out[0] = once(tail.chi2_ilogsf, 2, a, b, c)
 
 
 FUNCTIONS = {  # in the order of `_core.Function`

@@ -28,13 +28,10 @@ typedef uint64_t vec_bits __attribute__((vector_size(8 * LANES)));
 
 /* Return type of a loop: compiled once, with the formulas that it calls inlined. */
 #if defined(UMPBT_INLINE_ROUTINES)
-#define routine void
+#define routine __attribute__((flatten, unused)) void
 #else
 #define routine __attribute__((noinline, flatten, unused)) void
 #endif
-
-/* Return type of a function into which all that it calls is inlined. */
-#define flat_double __attribute__((flatten)) double
 
 /* Return type of a formula for extreme arguments, kept out of the loops that seldom need it. */
 #define rare_vec __attribute__((noinline, cold, unused)) vec

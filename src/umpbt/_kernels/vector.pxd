@@ -9,7 +9,6 @@ cdef extern from "vector.h" nogil:
     ctypedef double vec
     ctypedef int mask
     ctypedef void routine
-    ctypedef double flat_double
     ctypedef double rare_vec
     enum: LANES
 

@@ -82,7 +82,8 @@ def best_times(routes: Mapping[str, Callable[[], Any]]) -> dict[str, float]:
     for _ in range(7):
         for name, call in routes.items():
             repeats = max(1, int(TURN / best[name] / 3))
-            turns = 3 if best[name] < TURN else 1
+            # A virtual machine may take back idle memory during a slow peer's turn, so a first call can be slow.
+            turns = 3 if best[name] < TURN else 2 if best[name] < PATIENCE else 1
             best[name] = min(best[name], *(_seconds(call, repeats) for _ in range(turns)))
         if time.perf_counter() > deadline:
             break

@@ -202,7 +202,8 @@ class Model(Immutable, ABC):
         """Check a θ for `boundary`, which the null itself has none of."""
         admitted = self._theta_domain.admit(theta, "theta", workers)
         if not is_lazy(theta):
-            values = as_floats(theta if isinstance(admitted, Unchecked) else admitted, "theta")
+            values = theta if isinstance(admitted, Unchecked) else admitted
+            values = values if isinstance(values, float) else as_floats(values, "theta")
             refuse(values == self._null, "theta", values, "different from its value under the null")
         return admitted
 

@@ -233,7 +233,6 @@ def main() -> None:
         *curve("COSH", cosh_rest, 0, COSH_REACH**2, 8),
         *curve("ATANH", atanh_rest, 0, (3 - mp.sqrt(8)) ** 2, 7),
         *curve("EXPM1", lambda r: (mp.expm1(r) - r) / r**2, -mp.ln2 / 2, mp.ln2 / 2, 10),
-        *curve("SINE", lambda square: mp.sinc(mp.sqrt(square)), 0, (mp.pi / 4) ** 2, 7),
         *curve("STIRLING", stirling_rest, 0, mpf(STIRLING_FROM) ** -2, 6),
         *curve("RECIPROCAL_GAMMA", lambda f: (mp.rgamma(1 + f) - 1) / f, -0.5, 0.5, 16),
         *curve("ERFC", erfc_rest, -1, 1, 26),

@@ -22,7 +22,7 @@ cdef class Unchecked:
     cdef Bounds bounds
 
 
-cpdef checked(value)
+cpdef checked(value, workers=*)
 
 
 cdef inline object float64(double value):

@@ -23,12 +23,12 @@ cdef class Unchecked:
     """A plain array that `evaluate` checks as it goes, which saves a pass over memory. Other code needs `checked`."""
 
 
-cpdef checked(value):
+cpdef checked(value, workers=1):
     """The value, or the array within it once that has passed its check."""
     if type(value) is not Unchecked:
         return value
     cdef Unchecked pending = value
-    return pending.domain.view(pending.values, pending.name)
+    return pending.domain.view(pending.values, pending.name, workers)
 
 
 cdef inline Bounds bounds_of(domain):

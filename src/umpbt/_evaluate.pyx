@@ -76,7 +76,7 @@ cdef object on_arrays(cnp.ufunc ufunc, tuple arguments, Py_ssize_t workers):
         outputs, size = call.new_outputs(), cnp.PyArray_SIZE(call.like)
         if call.run(0, size) if workers == 1 else all(map_slices(call.run_slice, size, size, workers)):
             return outputs[0] if call.loop.outputs == 1 else tuple(outputs)
-    arguments = tuple([checked(argument) for argument in arguments])  # which raises, if a check stopped the run
+    arguments = tuple([checked(argument, workers) for argument in arguments])  # this raises if a check stopped the run
     return ufunc(*arguments) if workers == 1 else run_threaded(ufunc, arguments, workers)
 
 

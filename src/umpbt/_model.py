@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._arrays import as_floats, is_lazy, row_labels
-from umpbt._checks import Unchecked
+from umpbt._checks import checked
 from umpbt._design import Design
 from umpbt._discrete import align, default_threshold
 from umpbt._evaluate import evaluate
@@ -129,10 +129,10 @@ class Model(Immutable, ABC):
         threshold.require_evidence()
         if threshold.value.shape:
             common_shape(**self._parameters(), **{threshold.keyword: threshold.value})
-        elif (name := vars(type(self)).get("_repeating")) and can_group(getattr(self, name)):
+        elif name := self._column_to_group():
             with suppress(ValueError):  # which is raised again below, with the place of the element at fault
-                if solution := self._solve_each_once(name, threshold, alternative, workers):
-                    return Design(self, alternative, threshold, *solution)
+                solution = self._solve_each_once(name, threshold, alternative, workers)
+                return Design(self, alternative, threshold, *solution)
         return Design(self, alternative, threshold, *self._solve(threshold, alternative, workers))
 
     def _solve(self, threshold: Threshold, alternative: Alternative, workers: int) -> Solution:
@@ -148,16 +148,18 @@ class Model(Immutable, ABC):
                 critical = align(critical, side * self._direction, lambda y: self._log_bf(y, theta, workers), level)
         return level, (theta,), (critical,)
 
-    def _solve_each_once(
-        self, name: str, threshold: Threshold, alternative: Alternative, workers: int
-    ) -> Solution | None:
-        """The same from each distinct value of one parameter, if no other is an array."""
-        others = self._parameters()
-        column = others.pop(name)
-        if any(value.shape for value in others.values()):
+    def _column_to_group(self) -> str | None:
+        """The repeating parameter, if it is the only array and is worth grouping."""
+        name: str | None = vars(type(self)).get("_repeating")
+        if not name or not can_group(getattr(self, name)):
             return None
-        distinct, place = group(column)
-        level, thetas, criticals = type(self)(**others, **{name: distinct})._solve(threshold, alternative, workers)
+        return name if sum(value.ndim > 0 for value in self._parameters().values()) == 1 else None
+
+    def _solve_each_once(self, name: str, threshold: Threshold, alternative: Alternative, workers: int) -> Solution:
+        """`_solve`, from each distinct value of that parameter."""
+        distinct, place = group(getattr(self, name))
+        model = type(self)(**{**self._parameters(), name: distinct})
+        level, thetas, criticals = model._solve(threshold, alternative, workers)
         return (
             level.take(place) if level.shape else level,
             tuple(theta.take(place) for theta in thetas),
@@ -200,12 +202,11 @@ class Model(Immutable, ABC):
 
     def _admit_alternative(self, theta: Any, workers: int) -> Any:
         """Check a θ for `boundary`, which the null itself has none of."""
-        admitted = self._theta_domain.admit(theta, "theta", workers)
+        theta = checked(self._theta_domain.admit(theta, "theta", workers), workers)
         if not is_lazy(theta):
-            values = theta if isinstance(admitted, Unchecked) else admitted
-            values = values if isinstance(values, float) else as_floats(values, "theta")
+            values = theta if isinstance(theta, float) else as_floats(theta, "theta")
             refuse(values == self._null, "theta", values, "different from its value under the null")
-        return admitted
+        return theta
 
     def _null_tail(self, critical: Float, tail: int, workers: int) -> Float:
         """`_tail` under the null, for which a model may have a quicker way."""
@@ -231,7 +232,7 @@ class Model(Immutable, ABC):
         level = threshold.log_gamma()
         return level, tests.alternatives(level), None
 
-    # Each model's own mathematics. Arguments are checked, or are `Unchecked` in `_log_bf` and `_boundary`.
+    # Each model's own mathematics. Arguments are checked, or are `Unchecked` in `_log_bf`.
 
     @abstractmethod
     def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:

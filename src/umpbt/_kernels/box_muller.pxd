@@ -5,21 +5,20 @@ from libc.math cimport M_PI_2
 
 from umpbt._kernels.abi cimport Block
 from umpbt._kernels.block cimport get, put, written
-from umpbt._kernels.coefficients cimport SINE, SINE_TERMS
 from umpbt._kernels.elementary cimport log_normal
-from umpbt._kernels.polynomial cimport polynomial
+from umpbt._kernels.polynomial cimport circular_series
 from umpbt._kernels.vector cimport fma, routine, sqrt, vec
 
 
 cdef inline routine normal_pair(const Block* block) noexcept nogil:
-    """(u, v) -> the two draws, for u and v in [0, 1). The sine is fitted at a quarter of the angle."""
+    """(u, v) -> the two draws, for u and v in [0, 1). The sine is summed at a quarter of the angle."""
     cdef vec radius, angle, sine, cosine
     cdef Py_ssize_t i
     for i in range(block.count):
         put(block, 0, i, sqrt(-2.0 * log_normal(1.0 - get(block, 0, i))))
     for i in range(block.count):
         radius, angle = written(block, 0, i), (get(block, 1, i) - 0.5) * M_PI_2
-        sine = angle * polynomial(angle * angle, SINE, SINE_TERMS)
+        sine = angle * circular_series(angle * angle, 1, 9)
         cosine = sqrt(fma(-sine, sine, 1))
         for _ in range(2):
             sine, cosine = 2.0 * sine * cosine, fma(-2.0 * sine, sine, 1)

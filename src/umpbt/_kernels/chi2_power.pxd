@@ -16,6 +16,7 @@ from umpbt._kernels.chi2_tail cimport halved
 from umpbt._kernels.elementary cimport exp, hypot, is_finite, is_positive, log1p, log_shortfall, nearest
 from umpbt._kernels.gamma cimport log_poisson
 from umpbt._kernels.gamma_tail cimport gamma_tail
+from umpbt._kernels.polynomial cimport circular_series
 from umpbt._kernels.vector cimport (
     any_lane, at_least, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
 )
@@ -71,19 +72,6 @@ cdef inline routine lower_mixture(const Block* block) noexcept nogil:
         x, a = get(block, 0, i), get(block, 1, i)
         m = minimum(get(block, 2, i), 1000)  # beyond this the factor above is 0, and the sum must stay finite
         put(block, 0, i, 1.0 - written(block, 0, i) * mixture_sum(splat(1), m, x, a + 1.0, m, splat(2)))
-
-
-cdef inline vec circular_series(vec square, int first, int terms) noexcept nogil:
-    """The sum of (-square)^n / (first + 2n)!: cos r, sin r / r, (1 - cos r) / r^2 or (r - sin r) / r^3."""
-    cdef vec total = splat(1)
-    cdef double coefficient = 1
-    cdef int n
-    for n in range(terms - 1, 0, -1):
-        coefficient *= (first + 2 * n) * (first + 2 * n - 1)
-        total = fma(total, -square, coefficient)
-    for n in range(2, first + 1):
-        coefficient *= n
-    return total * (1 / coefficient)
 
 
 cdef inline vec contour_node(double t, vec width, vec share, vec e) noexcept nogil:

@@ -29,3 +29,16 @@ cdef inline vec row_polynomial(vec x, const vec* row, int terms) noexcept nogil:
     for k in range(terms - 1, -1, -1):
         chain[k % 2] = row[k] if k + 2 >= terms else fma(chain[k % 2], x * x, row[k])
     return fma(chain[1], x, chain[0])
+
+
+cdef inline vec circular_series(vec square, int first, int terms) noexcept nogil:
+    """The sum of (-square)^n / (first + 2n)!: cos r, sin r / r, (1 - cos r) / r^2 or (r - sin r) / r^3."""
+    cdef vec total = splat(1)
+    cdef double coefficient = 1
+    cdef int n
+    for n in range(terms - 1, 0, -1):
+        coefficient *= (first + 2 * n) * (first + 2 * n - 1)
+        total = fma(total, -square, coefficient)
+    for n in range(2, first + 1):
+        coefficient *= n
+    return total * (1 / coefficient)

@@ -127,7 +127,7 @@ class BoundedCountFamily(CountFamily):
     def _admit_range(self, y: Any, workers: int) -> Any:
         if not self._high.ndim:
             return Domain(self._range, float(self._low), float(self._high), missing=True).admit(y, "y", workers)
-        y = checked(super()._admit_range(y, workers))
+        y = checked(super()._admit_range(y, workers), workers)
         values = as_floats(y, "y")
         common_shape(y=values, **self._parameters())
         self._require_range(values, "y")

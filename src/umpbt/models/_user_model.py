@@ -135,7 +135,8 @@ class UserModel(Model):
     def _within_support(self, y: Any, name: str) -> Any:
         least, most = self._support
         if (least.shape or most.shape) and not is_lazy(y):
-            values = as_floats(checked(y), name)
+            y = checked(y)
+            values = as_floats(y, name)
             refuse((values < least) | (values > most), name, values, "within the support")
         return y
 
@@ -145,7 +146,7 @@ class UserModel(Model):
 
     def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
         check_workers(workers)
-        return _in_container(self._root, checked(theta), log_gamma, self._theta_domain, EXTENDED)
+        return _in_container(self._root, theta, log_gamma, self._theta_domain, EXTENDED)
 
     def _extreme(self, side: int) -> Any:
         """The end of the support that is evidence for this side."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from umpbt import _core
 from umpbt._grouping import group
-from umpbt._typing import Float, FloatArray
+from umpbt._typing import FloatArray
 from umpbt.procedures._counts import Statistic, tally_counts
 from umpbt.simulation._multinomial import multinomial_sampler
 from umpbt.simulation._tasks import Block
@@ -49,7 +49,7 @@ class TableDraws(NamedTuple):
             lost = size - np.count_nonzero(found.df == whole_df) if weights is None else 0
             yield Block(log_bf, log_bf > log_gamma, int(lost))
 
-    def _designs(self, df: FloatArray) -> tuple[Float, Float]:
+    def _designs(self, df: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Each table's θ and log γ, solved once for each distinct df. θ is NaN where no UMPBT exists."""
         distinct, place = group(np.fmin(df, self.df))
         if self.alpha is None:

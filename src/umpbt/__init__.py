@@ -1,11 +1,11 @@
 """Uniformly most powerful Bayesian tests: from a test statistic to a Bayes factor, with no prior to choose."""
 
 from umpbt import bayes, existence, plot, special
-from umpbt._config import __version__, show_config
-from umpbt._design import Design
-from umpbt._model import Model
-from umpbt._result import Result
-from umpbt._validation import NoUMPBTError
+from umpbt._base.design import Design
+from umpbt._base.model import Model
+from umpbt._base.result import Result
+from umpbt._support.config import __version__, show_config
+from umpbt._support.validation import NoUMPBTError
 from umpbt.models._binomial import Binomial, NegativeBinomial
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._custom import CustomModel
@@ -19,7 +19,8 @@ from umpbt.models._student_t import StudentT
 from umpbt.planning._chi_squared import sample_size
 from umpbt.planning._effect_size import cell_probabilities, cohens_w
 from umpbt.planning._one_sample import sample_size_for
-from umpbt.procedures._exact import binomial_test, fisher_test, poisson_test
+from umpbt.procedures._exact import binomial_test, poisson_test
+from umpbt.procedures._fisher import fisher_test
 from umpbt.procedures._goodness_of_fit import goodness_of_fit_test
 from umpbt.procedures._likelihood_ratio import likelihood_ratio_test
 from umpbt.procedures._other_results import from_result

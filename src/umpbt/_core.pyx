@@ -5,8 +5,8 @@ from cpython.mem cimport PyMem_Malloc
 from libc.stdint cimport uintptr_t
 from libc.string cimport memset
 
-from umpbt._kernels.abi cimport Kernel
-from umpbt._loop cimport MAX_OPERANDS, Loop, raised_flags, restore_flags, run_strided
+from umpbt._kernels.simd.abi cimport Kernel
+from umpbt._kernels.simd.loop cimport MAX_OPERANDS, Loop, raised_flags, restore_flags, run_strided
 
 import importlib
 import os
@@ -29,7 +29,7 @@ cdef extern from *:
 cnp.import_array()
 cnp.import_ufunc()
 
-KERNEL_MODULES = ("common", "chi2", "families", "hypergeometric", "sampling")
+KERNEL_MODULES = ("simd", "special", "chi2", "t_and_f", "families", "priors", "random")
 SUPPORTED = ("avx512",) * bool(HAS_AVX512) + ("avx2",) * bool(HAS_AVX2) + ("baseline",)
 SIMD = os.environ.get("UMPBT_SIMD") or SUPPORTED[0]
 if SIMD not in SUPPORTED:
@@ -74,7 +74,7 @@ cdef object make_ufunc(str name, uintptr_t kernel, int inputs, int outputs, int 
 def make_ufuncs(simd):
     """Every kernel of a supported instruction set as a ufunc, by name."""
     return {
-        name: make_ufunc(name, kernel, inputs, outputs, kernels("common", simd).WIDTH)
+        name: make_ufunc(name, kernel, inputs, outputs, kernels("simd", simd).WIDTH)
         for module in KERNEL_MODULES
         for name, (kernel, inputs, outputs) in kernels(module, simd).KERNELS.items()
     }

@@ -1,6 +1,7 @@
 numpy = declare_dependency(
   compile_args: '-I' + run_command(py, '-c', 'import numpy; print(numpy.get_include())', check: true).stdout().strip(),
 )
+cython = meson.get_compiler('cython').cmd_array()
 libm = cc.find_library('m', required: false)
 
 instruction_sets = {'baseline': []}
@@ -12,19 +13,26 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 # `_core.KERNEL_MODULES` lists those that hold ufuncs.
-foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sampling', 'scalar']
+kernel_sources = {'scalar': '_kernels/scalar.pyx'}
+foreach folder : ['families', 't_and_f', 'chi2', 'priors', 'special', 'tables', 'random', 'roots', 'simd']
+  kernel_sources += {folder: f'_kernels/@folder@/exports.pyx'}
+endforeach
+
+foreach module, path : kernel_sources
   # Translated once, and compiled under one name for each instruction set.
   source = custom_target(
-    input: f'_kernels/@module@.pyx',
+    input: path,
     output: f'@module@.c',
     depfile: f'@module@.c.dep',
-    command: [meson.get_compiler('cython').cmd_array(), '-3', '-M', cython_args, '@INPUT@', '-o', '@OUTPUT@'],
+    command: [cython, '-3', '-M', cython_args, '--module-name', f'umpbt._kernels.@module@_exports', '@INPUT@', '-o', '@OUTPUT@'],
   )
   foreach name, flags : instruction_sets
     py.extension_module(
       f'@module@_@name@', source,
-      c_args: [flags, f'-DPyInit_@module@=PyInit_@module@_@name@', module == 'scalar' ? '-DUMPBT_INLINE_ROUTINES' : []],
-      include_directories: '_kernels',
+      c_args: [
+        flags, f'-DPyInit_@module@_exports=PyInit_@module@_@name@', module == 'scalar' ? '-DUMPBT_INLINE_ROUTINES' : [],
+      ],
+      include_directories: '_kernels/simd',
       dependencies: [numpy, libm],
       subdir: 'umpbt/_kernels',
       install: true,
@@ -32,9 +40,12 @@ foreach module : ['common', 'chi2', 'tables', 'families', 'hypergeometric', 'sam
   endforeach
 endforeach
 
-foreach module : ['_core', '_checks', '_decimal_text', '_evaluate']
+compiled = ['_core.pyx', '_support/checks.pyx', '_support/decimal_text.pyx', '_support/evaluate.pyx']
+fs = import('fs')
+foreach path : compiled
   py.extension_module(
-    module, f'@module@.pyx', cython_args: cython_args, dependencies: [numpy, libm], subdir: 'umpbt', install: true,
+    fs.stem(path), path,
+    cython_args: cython_args, dependencies: [numpy, libm], subdir: fs.parent('umpbt' / path), install: true,
   )
 endforeach
 
@@ -43,6 +54,6 @@ install_subdir(
   meson.current_source_dir(),
   install_dir: py.get_install_dir(),
   exclude_directories: ['_kernels', '__pycache__'],
-  exclude_files: ['meson.build', '_core.pyx', '_checks.pxd', '_checks.pyx', '_decimal_text.pyx', '_evaluate.pyx', '_loop.pxd'],
+  exclude_files: ['meson.build', '_support/checks.pxd', compiled],
   install_tag: 'python-runtime',
 )

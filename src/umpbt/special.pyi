@@ -3,7 +3,7 @@ from typing import Any, TypeAlias, overload, type_check_only
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._typing import Container, FloatArray, Numbers, Real
+from umpbt._support.typing import Container, FloatArray, Numbers, Real
 
 __all__ = ["chi2_boundary", "chi2_ilogsf", "chi2_log_bf", "chi2_logsf", "iv_ratio", "log_hyp0f1", "log_iv", "log_ive"]
 

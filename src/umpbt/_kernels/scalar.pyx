@@ -5,12 +5,12 @@ Here alone the kernels are inlined, so that a block of one shared vector folds a
 
 from libc.stdint cimport uintptr_t
 
-cimport umpbt._kernels.bessel as bessel
-cimport umpbt._kernels.chi2_factor as factor
-cimport umpbt._kernels.chi2_tail as tail
-from umpbt._kernels.abi cimport Block, Kernel
-from umpbt._kernels.block cimport bind3, shared
-from umpbt._kernels.vector cimport lane, routine, splat, vec
+cimport umpbt._kernels.special.bessel as bessel
+cimport umpbt._kernels.chi2.factor as factor
+cimport umpbt._kernels.chi2.tail as tail
+from umpbt._kernels.simd.abi cimport Block, Kernel
+from umpbt._kernels.simd.block cimport bind3, shared
+from umpbt._kernels.simd.vector cimport lane, routine, splat, vec
 
 
 cdef inline double once(Kernel kernel, int inputs, double a, double b, double c) noexcept nogil:

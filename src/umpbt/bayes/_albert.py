@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 
 from umpbt import _core
-from umpbt._typing import FloatArray
+from umpbt._support.typing import FloatArray
 from umpbt.bayes._importance import Gaussians, log_integral
 from umpbt.bayes._maximise import STENCIL, maximise, parabola_peak
 

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._arrays import shared_labels
-from umpbt._checks import any_outside
-from umpbt._evaluate import evaluate
-from umpbt._typing import Float
-from umpbt._validation import EXTENDED, REAL_DATA, Domain, common_shape, refuse
+from umpbt._support.arrays import shared_labels
+from umpbt._support.checks import any_outside
+from umpbt._support.evaluate import evaluate
+from umpbt._support.threads import WORKERS, threaded
+from umpbt._support.typing import Float
+from umpbt._support.validation import EXTENDED, REAL_DATA, Domain, common_shape, refuse
 from umpbt.bayes._result import BayesResult
 
 # Within these limits no square in the kernels leaves float64's range before the answer does.
@@ -22,6 +23,7 @@ PRIOR_SCALE = Domain("at least 1e-60", 1e-60, math.inf)
 NORMAL = ("mean", "n", "sigma", "mu0", "prior_mean", "prior_sd")
 
 
+@threaded
 def simple_test(
     log_lik0: ArrayLike, log_lik1: ArrayLike, *, prior_null: ArrayLike = 0.5, workers: int = 1
 ) -> BayesResult:
@@ -46,16 +48,17 @@ def simple_test(
     >>> print(f"{result.bf:.3f} {result.gamma:.0f} {result.reject}")
     6.050 9 False
     """
-    null, other = REAL_DATA.view(log_lik0, "log_lik0", workers), REAL_DATA.view(log_lik1, "log_lik1", workers)
+    null, other = REAL_DATA.view(log_lik0, "log_lik0"), REAL_DATA.view(log_lik1, "log_lik1")
     if null.shape != other.shape:
         common_shape(log_lik0=null, log_lik1=other)
-    log_bf = evaluate(_core.difference, (other, null), workers)
+    log_bf = evaluate(_core.difference, (other, null))
     if any_outside(log_bf, EXTENDED) if isinstance(log_bf, np.ndarray) else math.isnan(log_bf):
         refuse(np.isinf(null) & (null == other), "log_lik1", other, "finite where log_lik0 is the same infinity")
     labels = shared_labels(("log_lik0", "log_lik1", "prior_null"), log_lik0, log_lik1, prior_null)
-    return BayesResult._given_prior("simple hypotheses", log_bf, prior_null, workers, labels)
+    return BayesResult._given_prior("simple hypotheses", log_bf, prior_null, labels)
 
 
+@threaded
 def normal_one_sided(
     mean: ArrayLike,
     n: ArrayLike,
@@ -92,22 +95,23 @@ def normal_one_sided(
     >>> print(f"{result.bf:.2f} {result.gamma:.3f} {result.posterior_null():.4f}")
     26.45 0.726 0.0267
     """
-    arguments = _read_normal(mean, n, sigma, mu0, prior_mean, prior_sd, workers)
+    arguments = _read_normal(mean, n, sigma, mu0, prior_mean, prior_sd)
     *_, boundary, centre, spread = arguments
     if _beyond_scale(spread):
         refuse(np.isfinite(spread) & (spread > SCALE.high), "prior_sd", spread, "at most 1e60, or infinite")
-    outputs: tuple[Float, ...] = evaluate(_core.normal_one_sided, arguments, workers)
+    outputs: tuple[Float, ...] = evaluate(_core.normal_one_sided, arguments)
     log_bf, log_odds = outputs
     return BayesResult._trusted(
         log_bf=log_bf,
-        log_gamma=evaluate(_core.normal_log_odds, (boundary, centre, spread), workers),
+        log_gamma=evaluate(_core.normal_log_odds, (boundary, centre, spread)),
         _log_odds=log_odds,
         _subject="mu <= mu0 for a normal mean",
-        _workers=workers,
+        _workers=WORKERS.get(),
         _labels=shared_labels(NORMAL, mean, n, sigma, mu0, prior_mean, prior_sd),
     )
 
 
+@threaded
 def normal_point_null(
     mean: ArrayLike,
     n: ArrayLike,
@@ -146,13 +150,13 @@ def normal_point_null(
     >>> print(f"{result.bf:.3f} {result.posterior_null():.4f}")
     2.350 0.2985
     """
-    arguments = _read_normal(mean, n, sigma, mu0, prior_mean, prior_sd, workers)
+    arguments = _read_normal(mean, n, sigma, mu0, prior_mean, prior_sd)
     if _beyond_scale(spread := arguments[-1]):
         refuse(np.isinf(spread), "prior_sd", spread, "finite: an improper prior and a point null have no Bayes factor")
         SCALE.view(spread, "prior_sd")
-    log_bf = evaluate(_core.normal_point_null, arguments, workers)
+    log_bf = evaluate(_core.normal_point_null, arguments)
     labels = shared_labels((*NORMAL, "prior_null"), mean, n, sigma, mu0, prior_mean, prior_sd, prior_null)
-    return BayesResult._given_prior("mu = mu0 for a normal mean", log_bf, prior_null, workers, labels)
+    return BayesResult._given_prior("mu = mu0 for a normal mean", log_bf, prior_null, labels)
 
 
 def _read_normal(
@@ -162,12 +166,11 @@ def _read_normal(
     mu0: ArrayLike,
     prior_mean: ArrayLike,
     prior_sd: ArrayLike,
-    workers: int,
 ) -> tuple[Float, ...]:
-    data = REAL_DATA.view(mean, "mean", workers)
-    size, scale = SIZE.view(n, "n", workers), SCALE.view(sigma, "sigma", workers)
-    null, centre = LOCATION.view(mu0, "mu0", workers), LOCATION.view(prior_mean, "prior_mean", workers)
-    spread = PRIOR_SCALE.view(prior_sd, "prior_sd", workers)
+    data = REAL_DATA.view(mean, "mean")
+    size, scale = SIZE.view(n, "n"), SCALE.view(sigma, "sigma")
+    null, centre = LOCATION.view(mu0, "mu0"), LOCATION.view(prior_mean, "prior_mean")
+    spread = PRIOR_SCALE.view(prior_sd, "prior_sd")
     if size.shape or scale.shape or null.shape or centre.shape or spread.shape:
         common_shape(mean=data, n=size, sigma=scale, mu0=null, prior_mean=centre, prior_sd=spread)
     return data, size, scale, null, centre, spread

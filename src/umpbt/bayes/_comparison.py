@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._frames import tidy_frame
-from umpbt._immutable import Immutable, frozen
-from umpbt._optional import require
-from umpbt._report import report, show_exp
-from umpbt._result import Result
-from umpbt._typing import Float
+from umpbt._base.result import Result
+from umpbt._interop.frames import tidy_frame
+from umpbt._support.evaluate import evaluate
+from umpbt._support.immutable import Immutable, frozen
+from umpbt._support.optional import require
+from umpbt._support.report import report, show_exp
+from umpbt._support.threads import threaded
+from umpbt._support.typing import Float
 from umpbt.bayes._statistics import SCALE
 from umpbt.bayes._tables import LARGEST_TOTAL, MOST_LINES, albert_log_bf, empirical_dirichlet_log_bf
 from umpbt.models._chi_squared import ChiSquared
@@ -68,6 +69,7 @@ class Comparison(Immutable):
         return f"{rivals}\n{report('The UMPBT', design._rows())}"
 
 
+@threaded
 def compare(result: Result, *, workers: int = 1) -> Comparison:
     """Set a result's Bayes factor beside every other default Bayes factor that applies to it.
 
@@ -105,45 +107,45 @@ def compare(result: Result, *, workers: int = 1) -> Comparison:
     if not isinstance(result, Result):
         raise TypeError(f"result must be the Result of a test such as from_chi2, not {type(result).__name__}")
     with np.errstate(all="ignore"):
-        priors, bounds = _of_statistic(result, workers)
+        priors, bounds = _of_statistic(result)
         if result.design.model._has_distribution:
             chi2_on_two_df = -2 * result.log_pvalue  # which, unlike the p-value, has not underflowed
-            bounds = {"p-value bound": evaluate(_core.gamma_prior_maximum, (chi2_on_two_df, 2.0), workers), **bounds}
+            bounds = {"p-value bound": evaluate(_core.gamma_prior_maximum, (chi2_on_two_df, 2.0)), **bounds}
     log_bfs = {"UMPBT": result.log_bf, **priors, **_of_table(result), **bounds}
     spread = {name: np.broadcast_to(value, result.statistic.shape)[()] for name, value in log_bfs.items()}
     return Comparison._trusted(result=result, _log_bfs=spread)
 
 
-def _of_statistic(result: Result, workers: int) -> tuple[dict[str, Float], dict[str, Float]]:
+def _of_statistic(result: Result) -> tuple[dict[str, Float], dict[str, Float]]:
     """The priors and the bound for a χ² or F statistic, which the square of a two-sided z or t is."""
     model, y = result.design.model, result.statistic
     two_sided, one = result.design.alternative == "two-sided", np.float64(1)
     if isinstance(model, ChiSquared):
-        return _of_chi2(y, result.df, workers)
+        return _of_chi2(y, result.df)
     if isinstance(model, FisherF):
-        return _of_f(y, model.dfn, model.dfd, workers)
+        return _of_f(y, model.dfn, model.dfd)
     if isinstance(model, NormalMean) and two_sided:
-        return _of_chi2(np.square((y - model.mu0) / model._error), one, workers)
+        return _of_chi2(np.square((y - model.mu0) / model._error), one)
     if isinstance(model, StudentT) and two_sided:
-        return _of_f(np.square(y), one, model.df, workers)
+        return _of_f(np.square(y), one, model.df)
     return {}, {}
 
 
-def _of_chi2(y: Float, df: Float, workers: int) -> tuple[dict[str, Float], dict[str, Float]]:
+def _of_chi2(y: Float, df: Float) -> tuple[dict[str, Float], dict[str, Float]]:
     tau2 = _best_scale(df / 2, y / 2, y / 2, np.float64(1))
     priors: dict[str, Float] = {
-        "gamma prior": evaluate(_core.gamma_prior_maximum, (y, df), workers),
-        "moment prior": evaluate(_core.chi2_moment_factor, (y, df, tau2, 1.0), workers),
+        "gamma prior": evaluate(_core.gamma_prior_maximum, (y, df)),
+        "moment prior": evaluate(_core.chi2_moment_factor, (y, df, tau2, 1.0)),
     }
-    return priors, {"likelihood-ratio bound": evaluate(_core.chi2_greatest_log_bf, (y, df), workers)}
+    return priors, {"likelihood-ratio bound": evaluate(_core.chi2_greatest_log_bf, (y, df))}
 
 
-def _of_f(f: Float, dfn: Float, dfd: Float, workers: int) -> tuple[dict[str, Float], dict[str, Float]]:
+def _of_f(f: Float, dfn: Float, dfd: Float) -> tuple[dict[str, Float], dict[str, Float]]:
     odds = f * (dfn / dfd)
     share = 1 / (1 + 1 / odds)
     tau2 = _best_scale(dfn / 2, share * dfd / 2, share * (dfn + dfd + 2) / 2, 1 / (1 + odds))
-    moment = evaluate(_core.f_moment_factor, (f, dfn, tau2, 1.0, dfd), workers)
-    maximum: tuple[Float, ...] = evaluate(_core.f_maximum, (f, dfn, dfd), workers)
+    moment = evaluate(_core.f_moment_factor, (f, dfn, tau2, 1.0, dfd))
+    maximum: tuple[Float, ...] = evaluate(_core.f_maximum, (f, dfn, dfd))
     return {"moment prior": np.where(f == np.inf, np.inf, moment)}, {"likelihood-ratio bound": maximum[1]}
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._arrays import as_floats
-from umpbt._distributions import Distribution
-from umpbt._typing import FloatArray
-from umpbt._validation import EXTENDED, FINITE
+from umpbt._interop.distributions import Distribution
+from umpbt._support.arrays import as_floats
+from umpbt._support.typing import FloatArray
+from umpbt._support.validation import EXTENDED, FINITE
 from umpbt.bayes._marginal import LogLikelihood, log_integral, log_sum, refuse_undefined
 from umpbt.bayes._result import BayesResult
 
@@ -75,7 +75,7 @@ def composite_test(
     if prior_null is None and ends.shape:
         return BayesResult._trusted(log_bf=log_bf, log_gamma=log_gamma, _subject="composite hypotheses")
     subject = "composite hypotheses" if ends.shape else f"theta = {ends:g}"
-    return BayesResult._given_prior(subject, log_bf, 0.5 if prior_null is None else prior_null, 1, None)
+    return BayesResult._given_prior(subject, log_bf, 0.5 if prior_null is None else prior_null, None)
 
 
 def _on_arrays(log_lik: Callable[[Any], ArrayLike], vectorized: bool) -> LogLikelihood:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from umpbt._typing import FloatArray
+from umpbt._support.typing import FloatArray
 
 STANDARD_ERROR = 1.25e-3  # relative: a quarter of 0.5%, and blocks of one Sobol sequence overstate it
 REPLICATES = 8

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from umpbt._distributions import Distribution
-from umpbt._typing import FloatArray
+from umpbt._interop.distributions import Distribution
+from umpbt._support.typing import FloatArray
 
 LogLikelihood: TypeAlias = Callable[[FloatArray], FloatArray]
 

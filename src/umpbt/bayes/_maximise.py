@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from umpbt._typing import FloatArray
+from umpbt._support.typing import FloatArray
 
 STENCIL = np.array([-1.0, 0, 1])
 

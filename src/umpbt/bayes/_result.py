@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._frames import tidy_frame
-from umpbt._immutable import lazy
-from umpbt._report import report, show_exp, show_flags, show_posterior
-from umpbt._result import Evidence
-from umpbt._typing import Bool, Float
-from umpbt._validation import OPEN_UNIT, common_shape
+from umpbt._base.result import Evidence
+from umpbt._interop.frames import tidy_frame
+from umpbt._support.evaluate import evaluate
+from umpbt._support.immutable import lazy
+from umpbt._support.report import report, show_exp, show_flags, show_posterior
+from umpbt._support.threads import WORKERS, on_threads
+from umpbt._support.typing import Bool, Float
+from umpbt._support.validation import OPEN_UNIT, common_shape
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,20 +48,20 @@ class BayesResult(Evidence):
     _log_odds: Float | None = None  # log BF − log γ, where that difference would cancel
 
     @classmethod
-    def _given_prior(cls, subject: str, log_bf: Float, prior_null: ArrayLike, workers: int, labels: Any) -> Self:
+    def _given_prior(cls, subject: str, log_bf: Float, prior_null: ArrayLike, labels: Any) -> Self:
         prior = OPEN_UNIT.view(prior_null, "prior_null")
         gamma = prior / (1 - prior)
         if gamma.shape:
             log_bf = np.broadcast_to(log_bf, common_shape(data=log_bf, prior_null=gamma))
         log_gamma = evaluate(_core.log, (gamma,))
         return cls._trusted(
-            log_bf=log_bf, gamma=gamma, log_gamma=log_gamma, _subject=subject, _workers=workers, _labels=labels
+            log_bf=log_bf, gamma=gamma, log_gamma=log_gamma, _subject=subject, _workers=WORKERS.get(), _labels=labels
         )
 
     @lazy
     def gamma(self) -> Float:
         """The prior odds for H₀, which the Bayes factor must exceed."""
-        return evaluate(_core.exp, (self.log_gamma,), self._workers)
+        return evaluate(_core.exp, (self.log_gamma,))
 
     @lazy
     def reject(self) -> Bool:
@@ -71,7 +72,7 @@ class BayesResult(Evidence):
         """The posterior probability of H₀, under the test's own prior unless `prior_null` replaces P(H₀)."""
         if prior_null is not None:
             return super().posterior_null(prior_null)
-        return evaluate(_core.posterior_from_odds, self._odds(), self._workers)
+        return on_threads(self._workers, lambda: evaluate(_core.posterior_from_odds, self._odds()))
 
     def to_frame(self) -> "pd.DataFrame":
         """A pandas DataFrame with one row per test, and the index of the data if that was a Series."""

@@ -5,16 +5,18 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain
+from umpbt._support.evaluate import evaluate
+from umpbt._support.threads import threaded
+from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain
 from umpbt.models._fisher_f import DENOMINATOR_DF, NUMERATOR_DF
 
-# The limits of `_kernels/prior_factors.pxd`. Time grows with the order.
+# The limits of `_kernels/priors/gamma.pxd`. Time grows with the order.
 ORDER = Domain("between 1 and 100", 1, 100)
 SCALE = Domain("between 0 and 1e100", 0, 1e100)
 PVALUE = Domain("between 0 and 1", 0, 1, missing=True)
 
 
+@threaded
 def max_log_bf(y: ArrayLike, df: ArrayLike, *, workers: int = 1) -> Any:
     """The log of the largest Bayes factor that any prior gives for a χ² statistic.
 
@@ -40,10 +42,11 @@ def max_log_bf(y: ArrayLike, df: ArrayLike, *, workers: int = 1) -> Any:
     >>> np.exp(umpbt.bayes.max_log_bf([3, 12.65, 20], 6)).round(2)
     array([ 1.  ,  3.52, 42.1 ])
     """
-    y, df = NON_NEGATIVE_DATA.admit(y, "y", workers), POSITIVE.admit(df, "df", workers)
-    return evaluate(_core.chi2_greatest_log_bf, (y, df), workers)
+    y, df = NON_NEGATIVE_DATA.admit(y, "y"), POSITIVE.admit(df, "df")
+    return evaluate(_core.chi2_greatest_log_bf, (y, df))
 
 
+@threaded
 def gamma_prior_log_bf(y: ArrayLike, df: ArrayLike, g: ArrayLike | None = None, *, workers: int = 1) -> Any:
     """The log of Johnson's (2005) Bayes factor for a χ² statistic.
 
@@ -71,12 +74,13 @@ def gamma_prior_log_bf(y: ArrayLike, df: ArrayLike, g: ArrayLike | None = None, 
     >>> print(f"{np.exp(umpbt.bayes.gamma_prior_log_bf(12.654, 6)):.2f}")
     2.97
     """
-    y, df = NON_NEGATIVE_DATA.admit(y, "y", workers), POSITIVE.admit(df, "df", workers)
+    y, df = NON_NEGATIVE_DATA.admit(y, "y"), POSITIVE.admit(df, "df")
     if g is None:
-        return evaluate(_core.gamma_prior_maximum, (y, df), workers)
-    return evaluate(_core.gamma_prior_factor, (y, df, NON_NEGATIVE.admit(g, "g", workers)), workers)
+        return evaluate(_core.gamma_prior_maximum, (y, df))
+    return evaluate(_core.gamma_prior_factor, (y, df, NON_NEGATIVE.admit(g, "g")))
 
 
+@threaded
 def moment_prior_log_bf(
     y: ArrayLike,
     df: ArrayLike,
@@ -116,13 +120,14 @@ def moment_prior_log_bf(
     >>> np.exp(umpbt.bayes.moment_prior_log_bf(12.65, 6, tau2=[0.1, 0.6363, 5])).round(2)
     array([1.45, 2.97, 0.41])
     """
-    y, df = NON_NEGATIVE_DATA.admit(y, "y", workers), NUMERATOR_DF.admit(df, "df", workers)
-    tau2, r = SCALE.admit(tau2, "tau2", workers), ORDER.admit(r, "r", workers)
+    y, df = NON_NEGATIVE_DATA.admit(y, "y"), NUMERATOR_DF.admit(df, "df")
+    tau2, r = SCALE.admit(tau2, "tau2"), ORDER.admit(r, "r")
     if dfd is None:
-        return evaluate(_core.chi2_moment_factor, (y, df, tau2, r), workers)
-    return evaluate(_core.f_moment_factor, (y, df, tau2, r, DENOMINATOR_DF.admit(dfd, "dfd", workers)), workers)
+        return evaluate(_core.chi2_moment_factor, (y, df, tau2, r))
+    return evaluate(_core.f_moment_factor, (y, df, tau2, r, DENOMINATOR_DF.admit(dfd, "dfd")))
 
 
+@threaded
 def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Any:
     """The log of Sellke, Bayarri and Berger's (2001) bound, 1 / (−e p log p), which is 1 from p = 1/e upwards.
 
@@ -145,4 +150,4 @@ def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Any:
     >>> np.exp(umpbt.bayes.pvalue_bound_log_bf([0.5, 0.05, 0.005])).round(2)
     array([ 1.  ,  2.46, 13.89])
     """
-    return evaluate(_core.pvalue_bound, (PVALUE.admit(pvalue, "pvalue", workers),), workers)
+    return evaluate(_core.pvalue_bound, (PVALUE.admit(pvalue, "pvalue"),))

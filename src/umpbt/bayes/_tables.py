@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._threads import check_workers, map_slices
-from umpbt._typing import Float, FloatArray
-from umpbt._validation import Domain, common_shape, refuse
+from umpbt._support.threads import map_slices, threaded
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.validation import Domain, common_shape, refuse
 from umpbt.bayes import _albert
 from umpbt.bayes._maximise import maximise
 from umpbt.procedures._counts import check_counts, tally_counts
@@ -22,6 +22,7 @@ CHUNK = 2**15  # terms at a time, to stay in the cache
 GRID = np.linspace(0, 1, 20)  # over the logarithm of the precision
 
 
+@threaded
 def albert_log_bf(
     table: ArrayLike, precision: ArrayLike | None = None, *, margins: bool | None = None, workers: int = 1
 ) -> Float:
@@ -59,9 +60,10 @@ def albert_log_bf(
     >>> print(f"{np.exp(umpbt.bayes.albert_log_bf(table)):.2f}")
     2.99
     """
-    return _for_each_table(_albert_log_bfs, table, precision, margins, workers, cost=2**15)
+    return _for_each_table(_albert_log_bfs, table, precision, margins, cost=2**15)
 
 
+@threaded
 def empirical_dirichlet_log_bf(
     table: ArrayLike, precision: ArrayLike | None = None, *, margins: bool | None = None, workers: int = 1
 ) -> Float:
@@ -93,7 +95,7 @@ def empirical_dirichlet_log_bf(
     >>> print(f"{np.exp(umpbt.bayes.empirical_dirichlet_log_bf(table)):.2f}")
     3.06
     """
-    return _for_each_table(_empirical_log_bfs, table, precision, margins, workers, cost=1)
+    return _for_each_table(_empirical_log_bfs, table, precision, margins, cost=1)
 
 
 def _read(table: ArrayLike, margins: bool | None) -> FloatArray:
@@ -110,7 +112,6 @@ def _for_each_table(
     table: ArrayLike,
     precision: ArrayLike | None,
     margins: bool | None,
-    workers: int,
     cost: int,
 ) -> Float:
     """Give `log_bfs` the tables that can be tested, a chunk at a time; the others get NaN."""
@@ -124,14 +125,14 @@ def _for_each_table(
     flat = np.broadcast_to(counts, (*shape, rows, columns)).reshape(answers.size, rows, columns)
     flat_precisions = None if precisions is None else np.broadcast_to(precisions, shape).ravel()
     step = max(1, CHUNK // max(1, rows * columns * (len(GRID) if precisions is None else 1)))
-    usable = np.flatnonzero(tally_counts(flat, "table", None, "pearson", False, workers).statistic >= 0)
+    usable = np.flatnonzero(tally_counts(flat, "table", None, "pearson", False).statistic >= 0)
 
     def task(part: slice) -> None:
         for start in range(part.start, part.stop, step):
             chunk = usable[start : min(start + step, part.stop)]
             answers.flat[chunk] = log_bfs(flat[chunk], None if flat_precisions is None else flat_precisions[chunk])
 
-    map_slices(task, len(usable), flat.size * cost, check_workers(workers))
+    map_slices(task, len(usable), flat.size * cost)
     if counts.ndim == 2 and answers.size and np.isnan(answers.flat[0]) and not np.isnan(totals):
         raise ValueError("table must have at least two rows and two columns that are not empty")
     return answers[()]

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._distributions import Distribution
-from umpbt._threshold import read_log_gamma
-from umpbt._typing import Float, FloatArray
-from umpbt._user_functions import Function, require_function
-from umpbt._validation import FINITE, NoUMPBTError
+from umpbt._base.threshold import read_log_gamma
+from umpbt._interop.distributions import Distribution
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.user_functions import Function, require_function
+from umpbt._support.validation import FINITE, NoUMPBTError
 from umpbt.existence._regions import Problem, Regions, log_odds, read_grid
 from umpbt.existence._result import Counterexample, ExistenceResult
 

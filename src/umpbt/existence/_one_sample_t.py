@@ -15,12 +15,12 @@ import scipy
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._immutable import Immutable
-from umpbt._report import show
-from umpbt._threshold import read_log_gamma
-from umpbt._typing import Float
-from umpbt._validation import REAL_DATA, Domain, check_choice, common_shape, refuse
+from umpbt._base.threshold import read_log_gamma
+from umpbt._support.evaluate import evaluate
+from umpbt._support.immutable import Immutable
+from umpbt._support.report import show
+from umpbt._support.typing import Float
+from umpbt._support.validation import REAL_DATA, Domain, check_choice, common_shape, refuse
 from umpbt.bayes._closed_form import LOCATION, SCALE
 
 # Within these limits no square overflows.

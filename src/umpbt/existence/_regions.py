@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umpbt._distributions import Distribution
-from umpbt._typing import Float, FloatArray
-from umpbt._user_functions import Function, call, root_between
-from umpbt._validation import FINITE, first_index
+from umpbt._interop.distributions import Distribution
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.user_functions import Function, call, root_between
+from umpbt._support.validation import FINITE, first_index
 
 MOST_POINTS = 10**8  # in the product of the two grids
 

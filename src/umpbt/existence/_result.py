@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from umpbt._immutable import Immutable
-from umpbt._report import report, show, show_exp
-from umpbt._typing import Float, FloatArray
+from umpbt._support.immutable import Immutable
+from umpbt._support.report import report, show, show_exp
+from umpbt._support.typing import Float, FloatArray
 
 
 class Counterexample(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._typing import Float
-from umpbt._validation import OPEN_UNIT, POSITIVE, TINY, Domain, common_shape, refuse
+from umpbt._support.typing import Float
+from umpbt._support.validation import OPEN_UNIT, POSITIVE, TINY, Domain, common_shape, refuse
 from umpbt.models._draws import MAX_DRAWN, require_drawable
 from umpbt.models._family import MAX_COUNT, BoundedCountFamily, CountFamily, Kernels, inside_unit
 
@@ -58,7 +58,7 @@ class Binomial(BoundedCountFamily):
             self._set(n=n, p0=null, _null=null, _fixed=(n, null), _high=n, _null_mean=n * null)
         return self
 
-    def _estimate(self, y: Float, workers: int) -> Any:
+    def _estimate(self, y: Float) -> Any:
         return inside_unit(y / self.n)
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
@@ -102,7 +102,7 @@ class NegativeBinomial(CountFamily):
         refuse(trials > MAX_COUNT, "max(r, 1) / p0", trials, f"at most {MAX_COUNT:g}")
         self._set(r=successes, p0=null, _null=null, _fixed=(successes, null), _null_mean=mean)
 
-    def _estimate(self, y: Float, workers: int) -> Any:
+    def _estimate(self, y: Float) -> Any:
         return inside_unit(self.r / (self.r + y))
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:

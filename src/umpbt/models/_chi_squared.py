@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._model import Model
-from umpbt._typing import Alternative, Float
-from umpbt._validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, holds_anywhere, refuse_level
+from umpbt._base.model import Model
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Alternative, Float
+from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, holds_anywhere, refuse_level
 from umpbt.models._draws import draw_normal
 
 
@@ -39,30 +39,30 @@ class ChiSquared(Model):
     def __init__(self, df: ArrayLike) -> None:
         self._set(df=POSITIVE.copy(df, "df"))
 
-    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
-        return evaluate(_core.chi2_log_bf, (y, self.df, theta), workers)
+    def _log_bf(self, y: Any, theta: Any) -> Any:
+        return evaluate(_core.chi2_log_bf, (y, self.df, theta))
 
-    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
-        return evaluate(_core.chi2_boundary, (theta, self.df, log_gamma), workers)
+    def _boundary(self, theta: Any, log_gamma: Float) -> Any:
+        return evaluate(_core.chi2_boundary, (theta, self.df, log_gamma))
 
-    def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
-        return evaluate(_core.chi2_optimum, (log_gamma, self.df), workers)
+    def _optimum(self, log_gamma: Float, side: int) -> Any:
+        return evaluate(_core.chi2_optimum, (log_gamma, self.df))
 
-    def _match(self, alpha: Float, side: int, workers: int) -> Any:
-        solution: tuple[Float, ...] = evaluate(_core.chi2_match, (alpha, self.df), workers)
+    def _match(self, alpha: Float, side: int) -> Any:
+        solution: tuple[Float, ...] = evaluate(_core.chi2_match, (alpha, self.df))
         unmatched = solution[0] == 0
         if holds_anywhere(unmatched):
-            refuse_level(unmatched, alpha, self._null_tail(self.df, 1, workers), "this df")
+            refuse_level(unmatched, alpha, self._null_tail(self.df, 1), "this df")
         return solution
 
-    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
-        return evaluate(_core.chi2_logsf, (y, self.df), workers)
+    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
+        return evaluate(_core.chi2_logsf, (y, self.df))
 
-    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
-        return evaluate(_core.ncx2_sf, (critical, self.df, theta), workers)
+    def _tail(self, critical: Float, theta: Float, tail: int) -> Any:
+        return evaluate(_core.ncx2_sf, (critical, self.df, theta))
 
-    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
-        return evaluate(_core.exp, (self._log_pvalue(critical, "greater", workers),), workers)
+    def _null_tail(self, critical: Float, tail: int) -> Any:
+        return evaluate(_core.exp, (self._log_pvalue(critical, "greater"),))
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         if np.all(self.df >= 1):

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._checks import checked
-from umpbt._typing import Float, FloatArray
-from umpbt._user_functions import Function, call, require_function
+from umpbt._support.checks import checked
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.user_functions import Function, call, require_function
 from umpbt.models._custom_side import CustomSide
 from umpbt.models._ladder import first_rung, ladder, middle_rung, rungs_near
 from umpbt.models._user_model import UserModel
@@ -131,8 +131,8 @@ class CustomModel(UserModel):
         return self._sides[side].neutral
 
     @np.errstate(all="ignore")
-    def _match(self, alpha: Float, side: int, workers: int) -> Any:
-        theta, level, critical = super()._match(alpha, side, workers)
+    def _match(self, alpha: Float, side: int) -> Any:
+        theta, level, critical = super()._match(alpha, side)
         self._sides[side].require_rise(*map(np.ravel, (theta, level, critical)))
         return theta, level, critical
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from umpbt._report import show_exp
-from umpbt._typing import Float, FloatArray
-from umpbt._user_functions import Function, root_between
-from umpbt._validation import NoUMPBTError
+from umpbt._support.report import show_exp
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.user_functions import Function, root_between
+from umpbt._support.validation import NoUMPBTError
 from umpbt.models._ladder import Index, derivatives, first_rung, room, rungs_near
 from umpbt.models._user_model import UserModel
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._typing import Float
-from umpbt._validation import refuse
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Float
+from umpbt._support.validation import refuse
 
 MAX_DRAWN = 1e12  # rounding biases NumPy's Poisson and binomial samplers, noticeably from 1e14
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._checks import checked
-from umpbt._evaluate import evaluate
-from umpbt._typing import Float, FloatArray
-from umpbt._user_functions import Function, call, require_function, root_between
-from umpbt._validation import POSITIVE, holds_anywhere
+from umpbt._support.checks import checked
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.user_functions import Function, call, require_function, root_between
+from umpbt._support.validation import POSITIVE, holds_anywhere
 from umpbt.models._ladder import derivatives, ladder, room
 from umpbt.models._user_model import UserModel
 

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._discrete import TIE
-from umpbt._evaluate import evaluate
-from umpbt._model import Model
-from umpbt._typing import Alternative, Float
-from umpbt._validation import (
+from umpbt._base.discrete import TIE
+from umpbt._base.model import Model
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Alternative, Float
+from umpbt._support.validation import (
     NON_NEGATIVE,
     NON_NEGATIVE_DATA,
     Domain,
@@ -21,7 +21,7 @@ from umpbt._validation import (
 )
 from umpbt.models._chi_squared import ChiSquared
 
-# The limits of `_kernels/f_tail.pxd`.
+# The limits of `_kernels/t_and_f/tail.pxd`.
 NUMERATOR_DF = Domain("between 0.1 and 1e12", 0.1, 1e12)
 DENOMINATOR_DF = Domain("between 0.1 and 1e100", 0.1, 1e100)
 LARGEST_CRITICAL = 1e150  # its square is still finite
@@ -69,34 +69,34 @@ class FisherF(Model):
         self._set(dfn=NUMERATOR_DF.copy(dfn, "dfn"), dfd=DENOMINATOR_DF.copy(dfd, "dfd"))
         common_shape(dfn=self.dfn, dfd=self.dfd)
 
-    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
-        return evaluate(_core.f_log_bf, (y, self.dfn, self.dfd, theta), workers)
+    def _log_bf(self, y: Any, theta: Any) -> Any:
+        return evaluate(_core.f_log_bf, (y, self.dfn, self.dfd, theta))
 
-    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
-        return evaluate(_core.f_boundary, (theta, self.dfn, self.dfd, log_gamma), workers)
+    def _boundary(self, theta: Any, log_gamma: Float) -> Any:
+        return evaluate(_core.f_boundary, (theta, self.dfn, self.dfd, log_gamma))
 
-    def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
-        solution: tuple[Float, ...] = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd), workers)
+    def _optimum(self, log_gamma: Float, side: int) -> Any:
+        solution: tuple[Float, ...] = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd))
         require_reach(solution[1], log_gamma, "dfd", self.dfd)
         return solution
 
-    def _match(self, alpha: Float, side: int, workers: int) -> Any:
-        solution: tuple[Float, ...] = evaluate(_core.f_match, (alpha, self.dfn, self.dfd), workers)
+    def _match(self, alpha: Float, side: int) -> Any:
+        solution: tuple[Float, ...] = evaluate(_core.f_match, (alpha, self.dfn, self.dfd))
         _, log_gamma, critical = solution
         unmatched = (critical <= 1 + TIE) | (log_gamma <= 0)
         if holds_anywhere(unmatched):
-            refuse_level(unmatched, alpha, self._null_tail(np.float64(1), 1, workers))
+            refuse_level(unmatched, alpha, self._null_tail(np.float64(1), 1))
         require_reach(critical, alpha, "dfd", self.dfd)
         return solution
 
-    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
-        return evaluate(_core.f_logsf, (y, self.dfn, self.dfd), workers)
+    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
+        return evaluate(_core.f_logsf, (y, self.dfn, self.dfd))
 
-    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
-        return evaluate(_core.f_power, (critical, self.dfn, self.dfd, theta), workers)
+    def _tail(self, critical: Float, theta: Float, tail: int) -> Any:
+        return evaluate(_core.f_power, (critical, self.dfn, self.dfd, theta))
 
-    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
-        return evaluate(_core.exp, (self._log_pvalue(critical, "greater", workers),), workers)
+    def _null_tail(self, critical: Float, tail: int) -> Any:
+        return evaluate(_core.exp, (self._log_pvalue(critical, "greater"),))
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         numerator = ChiSquared._trusted(df=self.dfn)._sample(theta, size, rng) / self.dfn

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._model import TAILS
-from umpbt._typing import Alternative, Float
-from umpbt._validation import POSITIVE, Domain, common_shape, holds_anywhere, refuse, refuse_level
+from umpbt._base.model import TAILS
+from umpbt._support.typing import Alternative, Float
+from umpbt._support.validation import POSITIVE, Domain, common_shape, holds_anywhere, refuse, refuse_level
 from umpbt.models._family import MAX_COUNT, Family, Kernels
 
 SAMPLE_SIZE = Domain(f"from 1 to {MAX_COUNT:g}", 1, MAX_COUNT)
@@ -33,24 +33,24 @@ class GammaScale(Family):
             lost = (np.minimum(theta, theta / self._null) < 1e-307) | (theta * self.n > 1e307)
         refuse(lost, name, threshold, "mild enough for float64 to hold the alternative")
 
-    def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
-        theta, critical = super()._optimum(log_gamma, side, workers)
+    def _optimum(self, log_gamma: Float, side: int) -> tuple[Float, Float]:
+        theta, critical = super()._optimum(log_gamma, side)
         self._require_representable(theta, "the one-sided log_gamma", log_gamma)
         return theta, critical
 
-    def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
-        critical, theta = self._call(self._kernels.critical, alpha, float(side), workers=workers)
-        level = self._log_bf(critical, theta, workers)  # as computed, so that a p-value of exactly α does not reject
+    def _match(self, alpha: Float, side: int) -> tuple[Float, Float, Float]:
+        critical, theta = self._call(self._kernels.critical, alpha, float(side))
+        level = self._log_bf(critical, theta)  # as computed, so that a p-value of exactly α does not reject
         unmatched = (side * (theta - self._null) <= 0) | (level <= 0)
         if holds_anywhere(unmatched):
-            refuse_level(unmatched, alpha, self._null_tail(self.n * self._null, side, workers))
+            refuse_level(unmatched, alpha, self._null_tail(self.n * self._null, side))
         self._require_representable(theta, "alpha", alpha)
         return theta, level, critical
 
-    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
+    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
         if alternative != "two-sided":
-            return self._log_tail(y, self._null, TAILS[alternative], workers)
-        return self._call(_core.scale_pvalue, y, workers=workers)
+            return self._log_tail(y, self._null, TAILS[alternative])
+        return self._call(_core.scale_pvalue, y)
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         with np.errstate(all="ignore"):

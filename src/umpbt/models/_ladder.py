@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from umpbt._typing import FloatArray
-from umpbt._user_functions import power_of_two
+from umpbt._support.typing import FloatArray
+from umpbt._support.user_functions import power_of_two
 
 Index: TypeAlias = NDArray[np.intp]
 

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._model import TAILS, Model
-from umpbt._threshold import Threshold
-from umpbt._two_sided import Pair, TwoSided
-from umpbt._typing import Alternative, Float
-from umpbt._validation import FINITE, POSITIVE, REAL_DATA, common_shape, holds_anywhere, refuse, refuse_level
+from umpbt._base.model import TAILS, Model
+from umpbt._base.threshold import Threshold
+from umpbt._base.two_sided import Pair, TwoSided
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Alternative, Float
+from umpbt._support.validation import FINITE, POSITIVE, REAL_DATA, common_shape, holds_anywhere, refuse, refuse_level
 from umpbt.models._draws import draw_normal
 
 RESOLUTION = 1e-14  # the least standard error, relative to mu0, that leaves room for an alternative in float64
@@ -54,39 +54,39 @@ class NormalMean(Model):
         refuse(unusable, "sigma / sqrt(n)", error, f"above {RESOLUTION:g} times abs(mu0), and at most 1e300")
         self._set(_error=error, _null=self.mu0)
 
-    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
-        return evaluate(_core.normal_log_bf, (y, theta, self._error, self.mu0), workers)
+    def _log_bf(self, y: Any, theta: Any) -> Any:
+        return evaluate(_core.normal_log_bf, (y, theta, self._error, self.mu0))
 
-    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
-        return evaluate(_core.normal_boundary, (log_gamma, theta, self._error, self.mu0), workers)
+    def _boundary(self, theta: Any, log_gamma: Float) -> Any:
+        return evaluate(_core.normal_boundary, (log_gamma, theta, self._error, self.mu0))
 
-    def _optimum(self, log_gamma: Float, side: int, workers: int) -> tuple[Float, Float]:
-        theta = evaluate(_core.normal_optimum, (log_gamma, float(side), self._error, self.mu0), workers)
+    def _optimum(self, log_gamma: Float, side: int) -> tuple[Float, Float]:
+        theta = evaluate(_core.normal_optimum, (log_gamma, float(side), self._error, self.mu0))
         return theta, theta
 
-    def _match(self, alpha: Float, side: int, workers: int) -> tuple[Float, Float, Float]:
+    def _match(self, alpha: Float, side: int) -> tuple[Float, Float, Float]:
         if holds_anywhere(alpha >= 0.5):
             refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
-        design: tuple[Float, ...] = evaluate(_core.normal_match, (alpha, float(side), self._error, self.mu0), workers)
+        design: tuple[Float, ...] = evaluate(_core.normal_match, (alpha, float(side), self._error, self.mu0))
         return design[0], design[1], design[0]
 
-    def _two_sided(self, threshold: Threshold, workers: int) -> tuple[Float, Pair, Pair]:
+    def _two_sided(self, threshold: Threshold) -> tuple[Float, Pair, Pair]:
         ends: tuple[Float, ...]
         if threshold.keyword == "alpha":
-            ends = evaluate(_core.normal_two_sided_match, (threshold.value, self._error, self.mu0), workers)
+            ends = evaluate(_core.normal_two_sided_match, (threshold.value, self._error, self.mu0))
             level = ends[4]
-            TwoSided(self, workers).require_match(threshold.value, level <= 0)
+            TwoSided(self).require_match(threshold.value, level <= 0)
         else:
             level = threshold.log_gamma()
-            ends = evaluate(_core.normal_two_sided, (level, self._error, self.mu0), workers)
+            ends = evaluate(_core.normal_two_sided, (level, self._error, self.mu0))
         return level, (ends[0], ends[1]), (ends[2], ends[3])
 
-    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
-        return evaluate(_core.normal_tail, (y, self.mu0, TAILS[alternative], self._error), workers)
+    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
+        return evaluate(_core.normal_tail, (y, self.mu0, TAILS[alternative], self._error))
 
-    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
-        log_tail = evaluate(_core.normal_tail, (critical, theta, float(tail), self._error), workers)
-        return evaluate(_core.exp, (log_tail,), workers)
+    def _tail(self, critical: Float, theta: Float, tail: int) -> Any:
+        log_tail = evaluate(_core.normal_tail, (critical, theta, float(tail), self._error))
+        return evaluate(_core.exp, (log_tail,))
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         return draw_normal(theta, self._error, size, rng)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._typing import Float
-from umpbt._validation import NON_NEGATIVE, Domain, common_shape, refuse
+from umpbt._support.typing import Float
+from umpbt._support.validation import NON_NEGATIVE, Domain, common_shape, refuse
 from umpbt.models._family import BoundedCountFamily, Kernels
 
 MAX_TOTAL = 1e12  # a sum over the table's distribution takes time in proportion to the total's square root
@@ -58,8 +58,8 @@ class OddsRatio(BoundedCountFamily):
         self._set(n1=n1, n2=n2, successes=successes, _fixed=(n1, n2, successes), _low=low, _high=high, _null_mean=mean)
         return self
 
-    def _estimate(self, y: Float, workers: int) -> Any:
-        return self._call(_core.odds_estimate, y, workers=workers)
+    def _estimate(self, y: Float) -> Any:
+        return self._call(_core.odds_estimate, y)
 
     def _draw_work(self, points: int) -> int:
         """A draw walks over y's spread, and on a grid sums it too. Blocks then last at most about half a second."""
@@ -67,4 +67,4 @@ class OddsRatio(BoundedCountFamily):
         return super()._draw_work(points) + points * int(spread / (5000 if points == 1 else 250))
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Any:
-        return self._call(_core.odds_draw, rng.random(size), theta, workers=1)
+        return self._call(_core.odds_draw, rng.random(size), theta)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._typing import Float
-from umpbt._validation import NON_NEGATIVE, Domain, common_shape, refuse
+from umpbt._support.typing import Float
+from umpbt._support.validation import NON_NEGATIVE, Domain, common_shape, refuse
 from umpbt.models._draws import require_drawable
 from umpbt.models._family import MAX_COUNT, CountFamily, Kernels
 
@@ -57,7 +57,7 @@ class Poisson(CountFamily):
         self._set(exposure=exposure, rate0=null, _null=null, _fixed=(exposure, null), _null_mean=mean)
         return self
 
-    def _estimate(self, y: Float, workers: int) -> Any:
+    def _estimate(self, y: Float) -> Any:
         return y / self.exposure
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._model import TAILS, Model
-from umpbt._typing import Alternative, Float
-from umpbt._validation import FINITE, REAL_DATA, holds_anywhere, refuse_level
+from umpbt._base.model import TAILS, Model
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Alternative, Float
+from umpbt._support.validation import FINITE, REAL_DATA, holds_anywhere, refuse_level
 from umpbt.models._draws import draw_normal
 from umpbt.models._fisher_f import DENOMINATOR_DF, require_reach
 
@@ -44,38 +44,38 @@ class StudentT(Model):
     def __init__(self, df: ArrayLike) -> None:
         self._set(df=DENOMINATOR_DF.copy(df, "df"))
 
-    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
-        return evaluate(_core.t_log_bf, (y, self.df, theta), workers)
+    def _log_bf(self, y: Any, theta: Any) -> Any:
+        return evaluate(_core.t_log_bf, (y, self.df, theta))
 
-    def _log_bf_mixture(self, y: Any, lower: Float, upper: Float, workers: int) -> Any:
-        return evaluate(_core.t_mixture_log_bf, (y, self.df, upper), workers)
+    def _log_bf_mixture(self, y: Any, lower: Float, upper: Float) -> Any:
+        return evaluate(_core.t_mixture_log_bf, (y, self.df, upper))
 
-    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
-        return evaluate(_core.t_boundary, (theta, self.df, log_gamma), workers)
+    def _boundary(self, theta: Any, log_gamma: Float) -> Any:
+        return evaluate(_core.t_boundary, (theta, self.df, log_gamma))
 
-    def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
-        upper: tuple[Float, ...] = evaluate(_core.t_optimum, (log_gamma, self.df), workers)
+    def _optimum(self, log_gamma: Float, side: int) -> Any:
+        upper: tuple[Float, ...] = evaluate(_core.t_optimum, (log_gamma, self.df))
         theta, critical = upper
         require_reach(critical, log_gamma, "df", self.df)
         return upper if side > 0 else (-theta, -critical)
 
-    def _match(self, alpha: Float, side: int, workers: int) -> Any:
+    def _match(self, alpha: Float, side: int) -> Any:
         if holds_anywhere(alpha >= 0.5):
             refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
-        upper: tuple[Float, ...] = evaluate(_core.t_match, (alpha, self.df), workers)
+        upper: tuple[Float, ...] = evaluate(_core.t_match, (alpha, self.df))
         theta, log_gamma, critical = upper
         require_reach(critical, alpha, "df", self.df)
         return upper if side > 0 else (-theta, log_gamma, -critical)
 
-    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
-        return evaluate(_core.t_logsf, (y, self.df, TAILS[alternative]), workers)
+    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
+        return evaluate(_core.t_logsf, (y, self.df, TAILS[alternative]))
 
-    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
+    def _tail(self, critical: Float, theta: Float, tail: int) -> Any:
         arguments = (critical, self.df, theta) if tail > 0 else (-critical, self.df, -theta)
-        return evaluate(_core.t_power, arguments, workers)
+        return evaluate(_core.t_power, arguments)
 
-    def _null_tail(self, critical: Float, tail: int, workers: int) -> Any:
-        return evaluate(_core.exp, (evaluate(_core.t_logsf, (critical, self.df, float(tail)), workers),), workers)
+    def _null_tail(self, critical: Float, tail: int) -> Any:
+        return evaluate(_core.exp, (evaluate(_core.t_logsf, (critical, self.df, float(tail))),))
 
     def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         with np.errstate(over="ignore"):

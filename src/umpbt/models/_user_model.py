@@ -9,17 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._arrays import as_floats, is_container, is_lazy
-from umpbt._checks import checked
-from umpbt._discrete import CountSide, critical_count, log_no_likelier
-from umpbt._distributions import Distribution
-from umpbt._model import Model
-from umpbt._report import show_exp
-from umpbt._threads import check_workers
-from umpbt._threshold import Threshold
-from umpbt._typing import Alternative, Float, FloatArray
-from umpbt._user_functions import Function, require_function
-from umpbt._validation import EXTENDED, FINITE, HUGE, Domain, NoUMPBTError, first_index, refuse, refuse_level
+from umpbt._base.discrete import CountSide, critical_count, log_no_likelier
+from umpbt._base.model import Model
+from umpbt._base.threshold import Threshold
+from umpbt._interop.distributions import Distribution
+from umpbt._support.arrays import as_floats, is_container, is_lazy
+from umpbt._support.checks import checked
+from umpbt._support.report import show_exp
+from umpbt._support.typing import Alternative, Float, FloatArray
+from umpbt._support.user_functions import Function, require_function
+from umpbt._support.validation import EXTENDED, FINITE, HUGE, Domain, NoUMPBTError, first_index, refuse, refuse_level
 from umpbt.models._draws import require_drawable
 from umpbt.models._ladder import Index, first_rung, ladder, middle_rung
 
@@ -126,11 +125,11 @@ class UserModel(Model):
     def _root(self, theta: Any, log_gamma: Any) -> Any:
         """r(θ), for plain arrays."""
 
-    def _admit_statistic(self, y: Any, workers: int) -> Any:
-        return self._within_support(super()._admit_statistic(y, workers), "y")
+    def _admit_statistic(self, y: Any) -> Any:
+        return self._within_support(super()._admit_statistic(y), "y")
 
-    def _copy_statistic(self, y: ArrayLike, name: str, workers: int) -> Any:
-        return self._within_support(super()._copy_statistic(y, name, workers), name)
+    def _copy_statistic(self, y: ArrayLike, name: str) -> Any:
+        return self._within_support(super()._copy_statistic(y, name), name)
 
     def _within_support(self, y: Any, name: str) -> Any:
         least, most = self._support
@@ -140,12 +139,10 @@ class UserModel(Model):
             refuse((values < least) | (values > most), name, values, "within the support")
         return y
 
-    def _log_bf(self, y: Any, theta: Any, workers: int) -> Any:
-        check_workers(workers)
+    def _log_bf(self, y: Any, theta: Any) -> Any:
         return _in_container(self._log_g, y, checked(theta), self._real_domain, self._theta_domain)
 
-    def _boundary(self, theta: Any, log_gamma: Float, workers: int) -> Any:
-        check_workers(workers)
+    def _boundary(self, theta: Any, log_gamma: Float) -> Any:
         return _in_container(self._root, theta, log_gamma, self._theta_domain, EXTENDED)
 
     def _extreme(self, side: int) -> Any:
@@ -158,11 +155,10 @@ class UserModel(Model):
 
     def _counts(self, side: int) -> CountSide:
         mean = self._law(self.theta0).mean() if self._has_distribution else self._neutral(side)
-        return CountSide(self, side, mean, self._extreme(side), self._sides[side].estimate, 1)
+        return CountSide(self, side, mean, self._extreme(side), self._sides[side].estimate)
 
     @np.errstate(all="ignore")
-    def _optimum(self, log_gamma: Float, side: int, workers: int) -> Any:
-        check_workers(workers)
+    def _optimum(self, log_gamma: Float, side: int) -> Any:
         LEVEL.view(log_gamma, "log_gamma")
         theta, critical = self._sides[side].optimum(log_gamma)
         if self._discrete:
@@ -180,8 +176,7 @@ class UserModel(Model):
         return theta, critical
 
     @np.errstate(all="ignore")
-    def _match(self, alpha: Float, side: int, workers: int) -> Any:
-        check_workers(workers)
+    def _match(self, alpha: Float, side: int) -> Any:
         null, tail = self._law(self.theta0), side * self._direction
         if self._discrete:
             theta, level, critical = self._counts(side).match(alpha, critical_count(null, alpha, tail))
@@ -189,19 +184,19 @@ class UserModel(Model):
             return theta, level, critical
         critical, neutral = null.isf(alpha) if tail > 0 else null.ppf(alpha), self._neutral(side)
         if (unmatched := tail * (critical - neutral) <= 0).any():
-            refuse_level(unmatched, alpha, self._null_tail(neutral, tail, 1))
+            refuse_level(unmatched, alpha, self._null_tail(neutral, tail))
         theta = self._sides[side].estimate(critical)
-        level = self._log_bf(critical, theta, 1)
+        level = self._log_bf(critical, theta)
         _require_evaluated(level, alpha)
         return theta, level, np.broadcast_to(critical, theta.shape).copy()[()]
 
-    def _two_sided(self, threshold: Threshold, workers: int) -> Any:
-        solution = super()._two_sided(threshold, workers)
+    def _two_sided(self, threshold: Threshold) -> Any:
+        solution = super()._two_sided(threshold)
         _require_evaluated(solution[0], threshold.value)
         return solution
 
     @np.errstate(all="ignore")
-    def _log_pvalue(self, y: Float, alternative: Alternative, workers: int) -> Any:
+    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
         if not self._has_distribution:
             return np.full(y.shape, np.nan)[()]
         null = self._law(self.theta0)
@@ -215,7 +210,7 @@ class UserModel(Model):
         return np.minimum(np.minimum(null.logcdf(y), null.logsf(y)) + math.log(2), 0)
 
     @np.errstate(all="ignore")
-    def _tail(self, critical: Float, theta: Float, tail: int, workers: int) -> Any:
+    def _tail(self, critical: Float, theta: Float, tail: int) -> Any:
         law = self._law(theta)
         if self._discrete:
             return law.sf(np.floor(critical)) if tail > 0 else law.cdf(np.ceil(critical) - 1)

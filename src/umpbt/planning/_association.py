@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from umpbt._typing import FloatArray
+from umpbt._support.typing import FloatArray
 
 SEARCH_ELEMENTS = 2_000_000  # in the arrays of one level of the search
 

@@ -4,13 +4,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from umpbt import _core
-from umpbt._evaluate import evaluate
-from umpbt._validation import OPEN_UNIT, POSITIVE, common_shape, refuse
+from umpbt._support.evaluate import evaluate
+from umpbt._support.threads import threaded
+from umpbt._support.validation import OPEN_UNIT, POSITIVE, common_shape, refuse
 from umpbt.models._chi_squared import ChiSquared
 
 MOST_OBSERVATIONS = 10**15  # float64 counts exactly to 9e15
 
 
+@threaded
 def sample_size(
     effect_size: ArrayLike,
     df: ArrayLike,
@@ -53,13 +55,13 @@ def sample_size(
     >>> umpbt.sample_size(0.3, df=4, gamma=[3, 10, 100])
     array([127, 176, 255])
     """
-    effect = POSITIVE.view(effect_size, "effect_size", workers)
-    wanted = OPEN_UNIT.view(power, "power", workers)
+    effect = POSITIVE.view(effect_size, "effect_size")
+    wanted = OPEN_UNIT.view(power, "power")
     model = ChiSquared(df)
-    design = model.design(alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers)
+    design = model.design(alpha=alpha, gamma=gamma, log_gamma=log_gamma)
     common_shape(effect_size=effect, power=wanted, **{"df and threshold": design})
     test = (design.critical_value, model.df, wanted)
-    theta = evaluate(_core.ncx2_noncentrality, test, workers)
-    n = evaluate(_core.chi2_sample_size, (effect, theta, *test), workers)
+    theta = evaluate(_core.ncx2_noncentrality, test)
+    n = evaluate(_core.chi2_sample_size, (effect, theta, *test))
     refuse(~(n <= MOST_OBSERVATIONS), "effect_size", effect, "large enough for n ≤ 1e15 to reach the power")
     return n.astype(np.int64)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._arrays import as_floats
-from umpbt._typing import Bool, Float, FloatArray
-from umpbt._validation import NON_NEGATIVE, common_shape, describe_first, refuse
+from umpbt._support.arrays import as_floats
+from umpbt._support.typing import Bool, Float, FloatArray
+from umpbt._support.validation import NON_NEGATIVE, common_shape, describe_first, refuse
 from umpbt.planning._association import Extreme, greedy_extreme, searched_extreme
 from umpbt.planning._probabilities import LEAST_MARGIN, by_label, effect_and_df, read_expected, read_probabilities
 

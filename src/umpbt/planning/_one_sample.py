@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umpbt._design import Design
-from umpbt._model import Model
-from umpbt._typing import Alternative, Float, FloatArray
-from umpbt._validation import OPEN_UNIT, Domain, common_shape, refuse
+from umpbt._base.design import Design
+from umpbt._base.model import Model
+from umpbt._support.threads import threaded
+from umpbt._support.typing import Alternative, Float, FloatArray
+from umpbt._support.validation import OPEN_UNIT, Domain, common_shape, refuse
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._student_t import StudentT
@@ -54,7 +55,7 @@ class Plan(NamedTuple):
         )
 
     def _tail(self, design: Design, theta: Float, critical: Float, tail: int) -> Float:
-        return design.model._tail(critical, theta, tail, self.options["workers"])
+        return design.model._tail(critical, theta, tail)
 
     def first_success(self, crossing: FloatArray, least: Float) -> FloatArray:
         """The least n with the power. None lies below an n at which even wider regions fall short."""
@@ -78,6 +79,7 @@ class Plan(NamedTuple):
         return found - (found == crossing)  # type: ignore[no-any-return]
 
 
+@threaded
 def sample_size_for(
     model: Callable[..., Model],
     theta: ArrayLike | Callable[[Any], ArrayLike],
@@ -140,7 +142,7 @@ def sample_size_for(
             "sample_size_for(lambda n: StudentT(n - 1), lambda n: 0.5 * np.sqrt(n), least=2), or use sample_size for χ²"
         )
     wanted, smallest = OPEN_UNIT.view(power, "power"), LEAST.view(least, "least")
-    options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "alternative": alternative, "workers": workers}
+    options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "alternative": alternative}
     plan = Plan(model, parameters, theta, options, wanted)
     design, truth = plan.at(smallest)
     if not design.model._has_distribution:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._arrays import row_labels
-from umpbt._typing import Float, FloatArray
-from umpbt._validation import Domain, common_shape, describe_first, refuse
+from umpbt._support.arrays import row_labels
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.validation import Domain, common_shape, describe_first, refuse
 from umpbt.procedures._counts import KERNEL
 
 PROBABILITY = Domain("from 0 to 1", 0, 1)

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from umpbt._typing import Float, FloatArray
+from umpbt._support.typing import Float, FloatArray
 
 Stretches: TypeAlias = Callable[[FloatArray, FloatArray], NDArray[np.bool_]]
 

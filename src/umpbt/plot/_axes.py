@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._optional import require
-from umpbt._report import show
-from umpbt._typing import FloatArray
-from umpbt._validation import Domain
+from umpbt._support.optional import require
+from umpbt._support.report import show
+from umpbt._support.typing import FloatArray
+from umpbt._support.validation import Domain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import bayes
-from umpbt._design import Design, require_design
-from umpbt._report import show
-from umpbt._result import Result
-from umpbt._typing import FloatArray
+from umpbt._base.design import Design, require_design
+from umpbt._base.result import Result
+from umpbt._support.report import show
+from umpbt._support.typing import FloatArray
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.plot._axes import COORDINATE, abscissae, axes, curve_labels, draw_curves, visible, with_legend
 from umpbt.simulation._results import Simulation, TableSimulation
@@ -72,8 +72,8 @@ def boundary(design: Design, theta: ArrayLike | None = None, *, ax: "Axes | None
     ax = axes(ax, "alternative θ", "boundary r(θ)")
     for side in sides:
         x = _span(side, "_thetas", (0.06, 9)) if given is None else given
-        curves = draw_curves(ax, x, model._boundary(x, side.log_gamma, 1), [""] * len(labels))
-        extremes = np.ravel(side.theta), np.ravel(model._boundary(side.theta, side.log_gamma, 1))
+        curves = draw_curves(ax, x, model._boundary(x, side.log_gamma), [""] * len(labels))
+        extremes = np.ravel(side.theta), np.ravel(model._boundary(side.theta, side.log_gamma))
         for curve, label, best, r in zip(curves, labels, *extremes, strict=True):
             text = f"θ* = {show(best)}, r = {show(r)}" + (label and f" ({label})")
             ax.plot(visible(best), visible(r), "o", color=curve.get_color(), label=text)
@@ -124,7 +124,7 @@ def bayes_factor(
         x = np.rint(x) if model._discrete else x
         possible = (x >= model._statistic_domain.low) & (x <= model._statistic_domain.high)
         if model._discrete and model._has_distribution:  # the last possible count may depend on the parameters
-            possible &= (model._null_tail(x - 0.5, 1, 1) > 0) & (model._null_tail(x + 0.5, -1, 1) > 0)
+            possible &= (model._null_tail(x - 0.5, 1) > 0) & (model._null_tail(x + 0.5, -1) > 0)
         x = np.where(possible, x, np.nan)
     else:
         x = abscissae(y, "y", model._statistic_domain, design.shape)

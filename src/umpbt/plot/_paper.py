@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._report import show
-from umpbt._typing import Float
-from umpbt._validation import OPEN_UNIT, POSITIVE
+from umpbt._support.report import show
+from umpbt._support.typing import Float
+from umpbt._support.validation import OPEN_UNIT, POSITIVE
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.plot._axes import abscissae, axes, curve_labels, draw_curves, with_legend
 

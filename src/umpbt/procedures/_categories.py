@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from umpbt._arrays import PLAIN, row_labels
-from umpbt._typing import FloatArray
-from umpbt._validation import Domain
+from umpbt._support.arrays import PLAIN, row_labels
+from umpbt._support.typing import FloatArray
+from umpbt._support.validation import Domain
 from umpbt.procedures._columns import by_position, is_frame, labels_in, split_frame
 from umpbt.procedures._counts import LARGEST_COUNT, as_counts, check_counts
 from umpbt.procedures._labels import as_labels, frame_index, last_labels, positions

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from umpbt._arrays import PLAIN, as_floats
-from umpbt._typing import FloatArray
+from umpbt._support.arrays import PLAIN, as_floats
+from umpbt._support.typing import FloatArray
 from umpbt.procedures._labels import as_labels, frame_index, last_labels
 
 # One cell such as "1,200", "<5" or "n/a" makes a reader keep a whole column of counts as text.

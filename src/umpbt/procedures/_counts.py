@@ -6,10 +6,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from umpbt import _core
-from umpbt._arrays import as_floats
-from umpbt._threads import check_workers, map_slices
-from umpbt._typing import Float, FloatArray
-from umpbt._validation import check_choice, describe_first, first_index, refuse
+from umpbt._support.arrays import as_floats
+from umpbt._support.threads import map_slices
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.validation import check_choice, describe_first, first_index, refuse
 from umpbt.procedures._options import Options, chi2_design
 from umpbt.procedures._table_result import TableResult
 
@@ -35,9 +35,7 @@ def check_counts(counts: np.ndarray, name: str) -> FloatArray:
     return values
 
 
-def tally_counts(
-    counts: np.ndarray, name: str, weights: FloatArray | None, statistic: str, correction: bool, workers: int
-) -> Any:
+def tally_counts(counts: np.ndarray, name: str, weights: FloatArray | None, statistic: str, correction: bool) -> Any:
     """Run the kernel on tables in the last two axes, or with `weights` of the same shape, on rows in the last."""
     kind = KERNEL.KINDS[check_choice(statistic, "statistic", KERNEL.KINDS)]
     if weights is None:
@@ -45,14 +43,11 @@ def tally_counts(
     else:
         shape = (math.prod(counts.shape[:-1]), 1, counts.shape[-1])
         weights = weights.reshape(shape)
-    tables, threads = counts.reshape(shape), check_workers(workers)
+    tables = counts.reshape(shape)
     # A stack's margins are most of what its result holds, so they are kept in float32 if that is exact.
     for narrow in (weights is None and counts.ndim > 2, False):
         tally = KERNEL.Tally(tables, weights, kind, correction, narrow)
-        if threads == 1:
-            tally.run(slice(0, shape[0]))
-        else:
-            map_slices(tally.run, shape[0], counts.size // 4, threads)
+        map_slices(tally.run, shape[0], counts.size // 4)
         if not tally.any_rounded:
             break
     if tally.any_invalid:
@@ -70,7 +65,7 @@ def conclude(
         statistic, df = np.where(df > ddof, statistic, np.nan)[()], np.where(df > ddof, df - ddof, np.nan)[()]
         least, most = np.fmin.reduce(df, None, initial=np.inf), np.fmax.reduce(df, None, initial=0)
     design = chi2_design(np.float64(most or 1) if least >= most else np.where(df > 0, df, most), options)
-    return TableResult(design, statistic, options["workers"], _df=df, **more)
+    return TableResult(design, statistic, _df=df, **more)
 
 
 def refuse_untestable(result: TableResult, counts: np.ndarray, name: str, needs: str) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._typing import FloatArray
-from umpbt._validation import Domain, check_flags, common_shape, describe_first, first_index, refuse
+from umpbt._support.threads import threaded
+from umpbt._support.typing import FloatArray
+from umpbt._support.validation import Domain, check_flags, common_shape, describe_first, first_index, refuse
 from umpbt.procedures._categories import read_categories
 from umpbt.procedures._counts import Statistic, conclude, guard_sparse, refuse_untestable, tally_counts
 from umpbt.procedures._options import Options
@@ -20,6 +21,7 @@ HARMLESS = 0.01  # n δ² / min p bounds the non-centrality that a total off by 
 ROUNDING = 1e-11  # a δ this small comes from computing the probabilities, however small the least of them
 
 
+@threaded
 def goodness_of_fit_test(
     observed: ArrayLike | Mapping[Any, float],
     expected: ArrayLike | Mapping[Any, float] | None = None,
@@ -74,7 +76,7 @@ def goodness_of_fit_test(
         counts = np.broadcast_to(counts, common_shape(observed=counts, expected=weights))
     stack, categories = counts.shape[:-1], counts.shape[-1]
     spread = np.broadcast_to(weights, counts.shape) if stack else weights
-    tally = tally_counts(counts, "observed", spread, statistic, False, workers)
+    tally = tally_counts(counts, "observed", spread, statistic, False)
     n = tally.totals.reshape(stack)
     if expected is not None:
         _refuse_impossible(counts, weights, labels)
@@ -84,7 +86,7 @@ def goodness_of_fit_test(
     if adjusted:
         common_shape(observed=n, ddof=estimated)
         refuse(estimated >= categories - 1, "ddof", estimated, f"below {categories - 1}, to leave a degree of freedom")
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
     factors = {"_row_totals": n, "_weights": weights, "_one_way": True}
     result = conclude(tally, stack, options, estimated if adjusted else None, labels=samples, **factors)
     if not stack and (np.isnan(result.statistic).any() if adjusted else math.isnan(tally.statistic[0])):

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from umpbt._arrays import PLAIN, last_index
+from umpbt._support.arrays import PLAIN, last_index
 
 
 def last_labels(value: Any) -> list[Any] | None:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._arrays import shared_labels
-from umpbt._result import Result
-from umpbt._typing import Float
-from umpbt._validation import POSITIVE, REAL_DATA, TINY, common_shape, describe_first
+from umpbt._base.result import Result
+from umpbt._support.arrays import shared_labels
+from umpbt._support.threads import threaded
+from umpbt._support.typing import Float
+from umpbt._support.validation import POSITIVE, REAL_DATA, TINY, common_shape, describe_first
 from umpbt.procedures._options import Options, chi2_design
 
 # A larger model's log-likelihood may fall short by this much, through an optimiser's tolerance and through rounding.
@@ -20,6 +21,7 @@ ROBUST = ("hc", "hac", "nw-", "cluster", "robust")  # how the names of statsmode
 UNIT_SCALE = ("Binomial", "NegativeBinomial", "Poisson")
 
 
+@threaded
 def likelihood_ratio_test(
     full: Any,
     reduced: Any,
@@ -66,11 +68,11 @@ def likelihood_ratio_test(
         df = _constraints(full, reduced) if df is None else df
         full, reduced = full.llf, reduced.llf
     labels = shared_labels(("full", "reduced", "df"), full, reduced, df)
-    statistic = _statistic(REAL_DATA.view(full, "full", workers), REAL_DATA.view(reduced, "reduced", workers))
+    statistic = _statistic(REAL_DATA.view(full, "full"), REAL_DATA.view(reduced, "reduced"))
     if df is None:
         raise ValueError("df is needed with log-likelihoods: the number of parameters that the reduced model lacks")
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
-    return Result(chi2_design(POSITIVE.copy(df, "df"), options), statistic, workers, labels)
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
+    return Result(chi2_design(POSITIVE.copy(df, "df"), options), statistic, labels)
 
 
 def _statistic(full: Float, reduced: Float) -> Float:

@@ -4,8 +4,8 @@ from typing import TypedDict
 
 from numpy.typing import ArrayLike
 
-from umpbt._design import Design
-from umpbt._typing import Float
+from umpbt._base.design import Design
+from umpbt._support.typing import Float
 from umpbt.models._chi_squared import ChiSquared
 
 
@@ -15,7 +15,6 @@ class Options(TypedDict):
     alpha: ArrayLike | None
     gamma: ArrayLike | None
     log_gamma: ArrayLike | None
-    workers: int
 
 
 def chi2_design(df: Float, options: Options) -> Design:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._arrays import as_floats
-from umpbt._model import Model
-from umpbt._result import Result
-from umpbt._typing import Alternative, FloatArray
-from umpbt._validation import common_shape, first_index
+from umpbt._base.model import Model
+from umpbt._base.result import Result
+from umpbt._support.arrays import as_floats
+from umpbt._support.threads import threaded
+from umpbt._support.typing import Alternative, FloatArray
+from umpbt._support.validation import common_shape, first_index
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._normal_mean import NormalMean
@@ -42,6 +43,7 @@ class Reading(NamedTuple):
     telling: bool  # some p-value agrees that could not do so by chance
 
 
+@threaded
 def from_result(
     result: Any,
     df: ArrayLike | None = None,
@@ -84,15 +86,15 @@ def from_result(
     ChiSquared(df=2) 2.189
     """
     reported = read_result(result, df)
-    reading = _choose(reported, list(_readings(reported, workers)))
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
+    reading = _choose(reported, list(_readings(reported)))
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
     design = reading.model.design(alternative=reading.alternative, **options)
-    statistic = reading.model._copy_statistic(reported.statistic, "result's statistic", workers)
+    statistic = reading.model._copy_statistic(reported.statistic, "result's statistic")
     known = {"log_pvalue": reading.log_pvalue[()]} if design.shape in ((), reading.log_pvalue.shape) else {}
-    return Result(design, statistic, workers, **known)
+    return Result(design, statistic, **known)
 
 
-def _readings(reported: Reported, workers: int) -> Iterator[Reading]:
+def _readings(reported: Reported) -> Iterator[Reading]:
     """Every family and side that the result leaves open."""
     degrees = [as_floats(df, "df") for df in reported.df]
     for df in degrees:
@@ -104,12 +106,12 @@ def _readings(reported: Reported, workers: int) -> Iterator[Reading]:
             model = make(*degrees)
             sides = model._alternatives
             for side in [reported.alternative] if reported.alternative in sides else sides:
-                yield _read_as(reported, family, model, side, workers)
+                yield _read_as(reported, family, model, side)
 
 
-def _read_as(reported: Reported, family: Family, model: Model, side: Alternative, workers: int) -> Reading:
+def _read_as(reported: Reported, family: Family, model: Model, side: Alternative) -> Reading:
     statistic, theirs = reported.statistic, reported.pvalue
-    log_pvalue = np.asarray(model._log_pvalue(statistic, side, workers))
+    log_pvalue = np.asarray(model._log_pvalue(statistic, side))
     with np.errstate(all="ignore"):
         close = np.abs(np.log(theirs) / log_pvalue - 1) <= LOG_TOLERANCE
         agrees = close
@@ -125,7 +127,7 @@ def _choose(reported: Reported, readings: list[Reading]) -> Reading:
     proven = [reading for reading in possible if reading.telling]
     if reported.family is None and not reported.df:
         # At 1, a χ² on one df and a two-sided z have the same p-value.
-        if proven and not _read_as(reported, "χ²", ChiSquared(1), "greater", 1).agrees.all():
+        if proven and not _read_as(reported, "χ²", ChiSquared(1), "greater").agrees.all():
             return proven[0]
     elif len({reading.family for reading in proven}) == 1:
         return proven[0]

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._arrays import as_floats, shared_labels
-from umpbt._design import Design
-from umpbt._evaluate import evaluate
-from umpbt._immutable import lazy
-from umpbt._result import Result
-from umpbt._typing import Float
-from umpbt._validation import POSITIVE, TINY, Domain, check_choice, check_flags, common_shape, describe_first
+from umpbt._base.design import Design
+from umpbt._base.result import Result
+from umpbt._support.arrays import as_floats, shared_labels
+from umpbt._support.evaluate import evaluate
+from umpbt._support.immutable import lazy
+from umpbt._support.threads import threaded
+from umpbt._support.typing import Float
+from umpbt._support.validation import POSITIVE, TINY, Domain, check_choice, check_flags, common_shape, describe_first
 from umpbt.procedures._options import Options, chi2_design
 from umpbt.procedures._statistics import STANDARD
 from umpbt.procedures._text import as_written, read_numbers, tiny_logs
@@ -32,9 +33,10 @@ class LinearResult(Result):
     @lazy
     def log_pvalue(self) -> Float:
         """The natural logarithm of the p-value."""
-        return evaluate(_core.log, (self.pvalue,), self._workers)
+        return evaluate(_core.log, (self.pvalue,))
 
 
+@threaded
 def from_pvalue(
     pvalue: ArrayLike,
     *,
@@ -82,49 +84,46 @@ def from_pvalue(
     df = POSITIVE.copy(chi2_df, "chi2_df")
     if one_sided and (df.shape or df != 1):
         raise ValueError("one_sided=True is for z tests, so chi2_df must be left at 1")
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
     design = STANDARD.design(alternative="greater", **options) if one_sided else chi2_design(df, options)
 
-    log_p, known = _read(pvalue, scale, design, workers)
+    log_p, known = _read(pvalue, scale, design)
     if design.shape:
         shape = common_shape(pvalue=log_p, chi2_df=df, threshold=design)
         known = {name: np.broadcast_to(values, shape) for name, values in known.items()}
-    if one_sided:
-        statistic = evaluate(_core.normal_ilogsf, (log_p,), workers)
-    else:
-        statistic = evaluate(_core.chi2_ilogsf, (log_p, df), workers)
+    statistic = evaluate(_core.normal_ilogsf, (log_p,)) if one_sided else evaluate(_core.chi2_ilogsf, (log_p, df))
     kind = Result if "log_pvalue" in known else LinearResult
-    return kind(design, statistic, workers, labels, **known)
+    return kind(design, statistic, labels, **known)
 
 
-def _read(pvalue: Any, scale: str, design: Design, workers: int) -> tuple[Float, dict[str, Float]]:
+def _read(pvalue: Any, scale: str, design: Design) -> tuple[Float, dict[str, Float]]:
     """Log p, and the attributes that the result is to keep."""
     written = as_written(pvalue)
     numbers = pvalue if written is None else read_numbers(written, "pvalue")
     if scale != "linear":
         threshold = design._threshold
         level = evaluate(_core.log, (threshold.value,)) if threshold.keyword == "alpha" else 0.0
-        numbers = _checked(numbers, scale, workers)
+        numbers = _checked(numbers, scale)
         if design.shape:
             common_shape(pvalue=numbers, alpha=level)
         base = 1.0 if scale == "log" else -math.log(10)
-        log_p = evaluate(_core.natural_log_pvalue, (numbers, base, level), workers)
+        log_p = evaluate(_core.natural_log_pvalue, (numbers, base, level))
         return log_p, {"log_pvalue": log_p}
     if written is None:
-        p = _checked(numbers, scale, workers).copy()
-        return evaluate(_core.log, (p,), workers), {"pvalue": p}
+        p = _checked(numbers, scale).copy()
+        return evaluate(_core.log, (p,)), {"pvalue": p}
 
     places, logs = tiny_logs(written, numbers)
     tiny = numbers.flat[places]
     numbers.flat[places] = np.isfinite(logs)  # so that only true zeros are refused
-    log_p = np.asarray(evaluate(_core.log, (_checked(numbers, scale, workers),), workers))
+    log_p = np.asarray(evaluate(_core.log, (_checked(numbers, scale),)))
     numbers.flat[places], log_p.flat[places] = tiny, logs
     return log_p[()], {"pvalue": numbers[()], "log_pvalue": log_p[()]}
 
 
-def _checked(numbers: Any, scale: str, workers: int) -> Float:
+def _checked(numbers: Any, scale: str) -> Float:
     try:
-        return DOMAINS[scale].view(numbers, "pvalue", workers)
+        return DOMAINS[scale].view(numbers, "pvalue")
     except ValueError:
         values = as_floats(numbers, "pvalue")
         if not np.any(underflowed := values == UNDERFLOWED[scale]):

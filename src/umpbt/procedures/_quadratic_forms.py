@@ -8,12 +8,12 @@ import scipy
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._arrays import as_floats
-from umpbt._checks import any_outside
-from umpbt._result import Result
-from umpbt._threads import check_workers, map_slices
-from umpbt._typing import Float, FloatArray
-from umpbt._validation import FINITE, NON_NEGATIVE_DATA, POSITIVE, common_shape, first_index, refuse
+from umpbt._base.result import Result
+from umpbt._support.arrays import as_floats
+from umpbt._support.checks import any_outside
+from umpbt._support.threads import map_slices, threaded
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.validation import FINITE, NON_NEGATIVE_DATA, POSITIVE, common_shape, first_index, refuse
 from umpbt.procedures._labels import frame_index, last_labels, positions
 from umpbt.procedures._options import Options, chi2_design
 
@@ -24,6 +24,7 @@ ASYMMETRY = 1e-6  # an inverse computed in floating point is symmetric only so f
 LEAST_PIVOT = 1e-11  # 1 − R² of a variable on the earlier ones: below this, rounding may hide a singular matrix
 
 
+@threaded
 def wald_test(
     estimate: ArrayLike,
     cov: ArrayLike,
@@ -68,11 +69,12 @@ def wald_test(
             raise ValueError(f"null has {centre.shape[-1]} values, but estimate has {vectors.shape[-1]}")
         with np.errstate(all="ignore"):
             vectors = vectors - centre
-    statistic = _quadratic_forms(vectors, "estimate", matrices, "cov", workers)
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
-    return Result(chi2_design(np.float64(vectors.shape[-1]), options), statistic, workers, frame_index(estimate))
+    statistic = _quadratic_forms(vectors, "estimate", matrices, "cov")
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
+    return Result(chi2_design(np.float64(vectors.shape[-1]), options), statistic, frame_index(estimate))
 
 
+@threaded
 def score_test(
     score: ArrayLike,
     information: ArrayLike,
@@ -114,9 +116,9 @@ def score_test(
     size = vectors.shape[-1]
     constraints = POSITIVE.copy(size if df is None else df, "df")
     refuse(constraints > size, "df", constraints, f"at most {size}, the length of score")
-    statistic = _quadratic_forms(vectors, "score", matrices, "information", workers)
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
-    return Result(chi2_design(constraints, options), statistic, workers, frame_index(score))
+    statistic = _quadratic_forms(vectors, "score", matrices, "information")
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
+    return Result(chi2_design(constraints, options), statistic, frame_index(score))
 
 
 def _read(vector: Any, vector_name: str, matrix: Any, name: str) -> tuple[FloatArray, FloatArray]:
@@ -150,7 +152,7 @@ def _reorder(values: Any, axis: int, labels: list[Any] | None, name: str, order:
     raise ValueError(f"{name} must have the labels {order}, but has {labels}")
 
 
-def _quadratic_forms(vectors: FloatArray, vector_name: str, matrices: FloatArray, name: str, workers: int) -> Float:
+def _quadratic_forms(vectors: FloatArray, vector_name: str, matrices: FloatArray, name: str) -> Float:
     size, stack = vectors.shape[-1], vectors.shape[:-1]
     if matrices.shape[:-2] != stack:
         stack = common_shape(**{vector_name: vectors[..., 0], name: matrices[..., 0, 0]})
@@ -162,7 +164,6 @@ def _quadratic_forms(vectors: FloatArray, vector_name: str, matrices: FloatArray
         lambda part: solve(left[part], middle[part], ASYMMETRY, LEAST_PIVOT, forms[part]),
         count,
         count * size,
-        check_workers(workers),
     )
     forms = forms.reshape(stack)
     if any_outside(forms, NON_NEGATIVE_DATA):

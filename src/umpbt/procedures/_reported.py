@@ -4,8 +4,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from umpbt._arrays import as_floats
-from umpbt._typing import Alternative, FloatArray
+from umpbt._support.arrays import as_floats
+from umpbt._support.typing import Alternative, FloatArray
 
 Family: TypeAlias = Literal["χ²", "t", "F", "z"]
 

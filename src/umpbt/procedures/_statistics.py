@@ -2,9 +2,10 @@
 
 from numpy.typing import ArrayLike
 
-from umpbt._arrays import shared_labels
-from umpbt._result import Result
-from umpbt._typing import Alternative
+from umpbt._base.result import Result
+from umpbt._support.arrays import shared_labels
+from umpbt._support.threads import threaded
+from umpbt._support.typing import Alternative
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._normal_mean import NormalMean
@@ -13,6 +14,7 @@ from umpbt.models._student_t import StudentT
 STANDARD = NormalMean()
 
 
+@threaded
 def from_chi2(
     statistic: ArrayLike,
     df: ArrayLike,
@@ -45,9 +47,10 @@ def from_chi2(
     array([ 0.13,  3.52, 24.64])
     """
     shared_labels(("statistic", "df"), statistic, df)
-    return ChiSquared(df)._test(statistic, "statistic", alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers)
+    return ChiSquared(df)._test(statistic, "statistic", alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
 
+@threaded
 def from_z(
     z: ArrayLike,
     *,
@@ -79,11 +82,10 @@ def from_z(
     >>> umpbt.from_z([0, 1.7, 3.29], alternative="greater").bf.round(2)
     array([ 0.26,  4.24, 57.9 ])
     """
-    return STANDARD._test(
-        z, "z", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers
-    )
+    return STANDARD._test(z, "z", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
 
+@threaded
 def from_t(
     t: ArrayLike,
     *,
@@ -121,11 +123,10 @@ def from_t(
     array([ 0.19,  5.71, 68.27])
     """
     shared_labels(("t", "df"), t, df)
-    return StudentT(df)._test(
-        t, "t", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers
-    )
+    return StudentT(df)._test(t, "t", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
 
+@threaded
 def from_f(
     f: ArrayLike,
     *,
@@ -161,4 +162,4 @@ def from_f(
     array([ 0.25,  4.23, 75.32])
     """
     shared_labels(("f", "dfn", "dfd"), f, dfn, dfd)
-    return FisherF(dfn, dfd)._test(f, "f", alpha=alpha, gamma=gamma, log_gamma=log_gamma, workers=workers)
+    return FisherF(dfn, dfd)._test(f, "f", alpha=alpha, gamma=gamma, log_gamma=log_gamma)

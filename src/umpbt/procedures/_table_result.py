@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._immutable import lazy
-from umpbt._report import show
-from umpbt._result import Result
-from umpbt._typing import Float, FloatArray
+from umpbt._base.result import Result
+from umpbt._support.immutable import lazy
+from umpbt._support.report import show
+from umpbt._support.typing import Float, FloatArray
 
 
 class TableResult(Result):

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._validation import check_flags
+from umpbt._support.threads import threaded
+from umpbt._support.validation import check_flags
 from umpbt.procedures._columns import split_frame
 from umpbt.procedures._counts import (
     Statistic,
@@ -33,6 +34,7 @@ def read_table(table: ArrayLike, margins: bool | None) -> tuple[np.ndarray, list
     return counts, row_labels, column_labels
 
 
+@threaded
 def contingency_test(
     table: ArrayLike,
     *,
@@ -85,15 +87,15 @@ def contingency_test(
     stack = counts.shape[:-2]
     if margins:
         counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, True)
-    tally = tally_counts(counts, "table", None, statistic, correction, workers)
+    tally = tally_counts(counts, "table", None, statistic, correction)
     if margins is None and not stack:
         labelled = column_labels and (named_total(row_labels), named_total(column_labels)) != (None, None)
         if labelled or may_hold_totals(tally.totals[:, 0].tolist(), len(counts)):
             counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, None)
-            tally = tally_counts(counts, "table", None, statistic, correction, workers)
+            tally = tally_counts(counts, "table", None, statistic, correction)
 
     rows, totals = counts.shape[-2], tally.totals.T.reshape((*stack, len(tally.totals)))
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "workers": workers}
+    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
     result = conclude(
         tally,
         stack,

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from umpbt._arrays import as_floats
-from umpbt._decimal_text import read_floats
-from umpbt._typing import FloatArray
+from umpbt._support.arrays import as_floats
+from umpbt._support.decimal_text import read_floats
+from umpbt._support.typing import FloatArray
 
 RICH_TYPES = "OSTUg"
 MISSING = frozenset(["", ".", "na", "n/a", "#na", "#n/a", "<na>", "none", "null"])

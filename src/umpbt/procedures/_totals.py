@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from umpbt._report import show
-from umpbt._typing import FloatArray
+from umpbt._support.report import show
+from umpbt._support.typing import FloatArray
 
 NAMES = frozenset(["all", "total", "totals", "sum", "grand total"])
 LINES = {-2: "row", -1: "column"}

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._design import Design, require_design
-from umpbt._typing import Float
-from umpbt._validation import common_shape
+from umpbt._base.design import Design, require_design
+from umpbt._support.typing import Float
+from umpbt._support.validation import common_shape
 from umpbt.simulation._driver import Seed, check_extent, run
 from umpbt.simulation._results import Simulation
 from umpbt.simulation._tasks import Block, Study
@@ -29,7 +29,7 @@ class Draws(NamedTuple):
         for size in sizes:
             y = self.design.model._sample(self.theta, (size, *self.shape), generator)
             # Kernels are fastest along the longer direction.
-            log_bf = self.design._log_bf(np.asarray(y, float, "F" if size * size > y.size else "C"), 1)
+            log_bf = self.design._log_bf(np.asarray(y, float, "F" if size * size > y.size else "C"))
             reject = log_bf > self.design.log_gamma
             yield Block(log_bf.transpose(replicates_last), reject.transpose(replicates_last))
 

@@ -14,8 +14,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from umpbt._threads import check_workers
-from umpbt._validation import Domain
+from umpbt._support.threads import check_workers
+from umpbt._support.validation import Domain
 from umpbt.simulation._tasks import LEAST_TASK_WORK, Study, Tally, Task, run_task, split
 
 Seed: TypeAlias = "int | np.random.SeedSequence | np.random.BitGenerator | np.random.Generator | None"

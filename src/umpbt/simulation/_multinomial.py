@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from umpbt import _core
-from umpbt._typing import FloatArray
+from umpbt._support.typing import FloatArray
 
-_kernels = _core.kernels("sampling")
+_kernels = _core.kernels("random")
 
 MOST_SPREAD = 40_000  # the sum of the cells' standard deviations; alias tables take about 200 bytes for each unit
 

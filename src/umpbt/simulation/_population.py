@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._arrays import as_floats
-from umpbt._typing import Float, FloatArray
-from umpbt._validation import Domain, check_choice, common_shape, refuse
+from umpbt._support.arrays import as_floats
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.validation import Domain, check_choice, common_shape, refuse
 from umpbt.planning._probabilities import by_label, effect_and_df, read_expected, read_probabilities
 
 SAMPLE_SIZE = Domain("a whole number from 1 to 1e12", 1, 1e12, whole=True)

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._design import Design
-from umpbt._frames import tidy_frame
-from umpbt._immutable import Immutable, lazy
-from umpbt._report import report, show, show_exp
-from umpbt._typing import Float, FloatArray
+from umpbt._base.design import Design
+from umpbt._interop.frames import tidy_frame
+from umpbt._support.immutable import Immutable, lazy
+from umpbt._support.report import report, show, show_exp
+from umpbt._support.typing import Float, FloatArray
 from umpbt.simulation._tasks import Tally
 
 if TYPE_CHECKING:

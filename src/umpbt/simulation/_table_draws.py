@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from umpbt import _core
-from umpbt._grouping import group
-from umpbt._typing import FloatArray
+from umpbt._support.grouping import group
+from umpbt._support.typing import FloatArray
 from umpbt.procedures._counts import Statistic, tally_counts
 from umpbt.simulation._multinomial import multinomial_sampler
 from umpbt.simulation._tasks import Block
@@ -40,7 +40,7 @@ class TableDraws(NamedTuple):
                 sampler.fill(generator, room[:, line])
             counts = room.reshape(size, *self.shape)
             weights = None if expected is None else np.broadcast_to(expected, counts.shape)
-            found = tally_counts(counts, "table", weights, self.statistic, False, 1)
+            found = tally_counts(counts, "table", weights, self.statistic, False)
             if found.least_df < self.df:
                 df, theta, log_gamma = found.df, *self._designs(found.df)
             else:

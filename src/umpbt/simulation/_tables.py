@@ -7,9 +7,9 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._threshold import read_threshold
-from umpbt._typing import Float, FloatArray
-from umpbt._validation import HUGE, check_choice, common_shape
+from umpbt._base.threshold import read_threshold
+from umpbt._support.typing import Float, FloatArray
+from umpbt._support.validation import HUGE, check_choice, common_shape
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.procedures._counts import Statistic
 from umpbt.simulation._driver import Seed, check_extent, run

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from umpbt._typing import FloatArray
+from umpbt._support.typing import FloatArray
 
 # Work is measured in units of about 10 ns, the cost of one cell of a table.
 BLOCK_WORK = 2**17  # held in memory at once

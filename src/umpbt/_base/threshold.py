@@ -1,0 +1,57 @@
+"""The evidence threshold, which callers give as `alpha`, `gamma` or `log_gamma`."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Float
+from umpbt._support.validation import FINITE, OPEN_UNIT, POSITIVE, NoUMPBTError, refuse
+
+
+class Threshold(NamedTuple):
+    """A checked threshold, and the keyword that gave it."""
+
+    keyword: Literal["alpha", "gamma", "log_gamma"]
+    value: Float
+
+    def log_gamma(self) -> Float:
+        """The logarithm of γ, for a threshold that is not a level."""
+        if self.keyword == "log_gamma":
+            return self.value
+        return evaluate(_core.log, (POSITIVE.view(self.value, "gamma"),))
+
+    def require_evidence(self) -> None:
+        """Refuse γ ≤ 1: alternatives ever nearer the null then have ever more power."""
+        if self.keyword != "alpha":
+            least = 1 if self.keyword == "gamma" else 0
+            refuse(self.value <= least, self.keyword, self.value, f"above {least} for a UMPBT to exist", NoUMPBTError)
+            if self.keyword == "log_gamma":
+                refuse(self.value > 1e300, "log_gamma", self.value, "at most 1e300, or the alternative overflows")
+
+
+DEFAULT_LEVEL = Threshold("alpha", np.float64(0.05))
+
+
+def read_threshold(alpha: ArrayLike | None, gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Threshold | None:
+    """The one threshold that was given, if any."""
+    if (alpha is None) + (gamma is None) + (log_gamma is None) < 2:
+        raise TypeError("give only one of alpha, gamma and log_gamma")
+    if alpha is not None:
+        return Threshold("alpha", OPEN_UNIT.copy(alpha, "alpha"))
+    if gamma is not None:
+        return Threshold("gamma", FINITE.copy(gamma, "gamma"))
+    if log_gamma is not None:
+        return Threshold("log_gamma", FINITE.copy(log_gamma, "log_gamma"))
+    return None
+
+
+def read_log_gamma(gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Float:
+    """Log γ, from the one keyword that was given."""
+    threshold = read_threshold(None, gamma, log_gamma)
+    if threshold is None:
+        raise TypeError("give gamma or log_gamma")
+    threshold.require_evidence()
+    return threshold.log_gamma()

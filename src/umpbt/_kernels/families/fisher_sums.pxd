@@ -1,0 +1,135 @@
+# Fisher's non-central hypergeometric distribution of the cell a in the 2 x 2 table [[a, b], [c, d]] with fixed
+# margins (n1, n2, successes). Neighbouring masses differ by the factor
+#
+#     P(a + 1) / P(a) = odds b c / ((a + 1) (d + 1)),
+#
+# so sums run outwards from the mode, and end after about ten standard deviations. A small table's
+# masses can instead be tabulated once, as a polynomial in the odds.
+
+from libc.math cimport INFINITY, NAN
+
+from umpbt._kernels.families.line cimport bounded
+from umpbt._kernels.simd.vector cimport (
+    any_lane, at_least, at_most, equal, floor, fma, greater, mask, maximum, minimum, select, splat, sqrt, vec,
+)
+from umpbt._kernels.special.gamma cimport log_poisson
+
+cdef enum:
+    MAX_DEGREE = 126
+
+
+cdef struct Margins:
+    vec n1, n2, successes, total
+    vec low, high  # the range of a
+
+
+cdef struct Walk:
+    # Over the counts j = 1, 2, ... steps from the start, in units of the start's mass: the sums of mass and j mass.
+    vec mass, moment, steps
+
+
+cdef struct Polynomial:
+    # The null masses from `low` upwards, over the first of them, where there are few: an even number of terms.
+    vec c[MAX_DEGREE + 2]
+    vec at_one
+    int terms
+
+
+cdef inline mask is_count(vec x) noexcept nogil:
+    return at_least(x, 0) & equal(floor(x), x)
+
+
+cdef inline Margins margins_of(const vec* fixed) noexcept nogil:
+    """NaN unless the margins are possible, and small enough for the sums to end within milliseconds."""
+    cdef vec n1 = fixed[0], n2 = fixed[1], successes = fixed[2]
+    cdef mask valid = is_count(n1) & is_count(n2) & is_count(successes) & at_most(successes, n1 + n2)
+    n1 = select(valid & at_most(n1 + n2, 1e12), n1, NAN)
+    return Margins(n1, n2, successes, n1 + n2, maximum(successes - n2 + 0.0 * n1, 0), minimum(n1, successes))
+
+
+cdef inline vec expected(Margins margins, vec row, vec column) noexcept nogil:
+    return row * column / maximum(margins.total, 1)
+
+
+cdef inline vec null_mean(Margins margins) noexcept nogil:
+    return minimum(maximum(expected(margins, margins.n1, margins.successes), margins.low), margins.high)
+
+
+cdef inline vec null_variance(Margins margins) noexcept nogil:
+    cdef vec last = expected(margins, margins.n2, margins.total - margins.successes)
+    return null_mean(margins) * last / maximum(margins.total - 1.0, 1)
+
+
+cdef inline vec log_cells(Margins margins, vec a) noexcept nogil:
+    """The null's log mass at a, up to a constant: that of four Poisson cells with the expected counts as means."""
+    cdef vec n1 = margins.n1, n2 = margins.n2, first = margins.successes, second = margins.total - first
+    return (
+        (log_poisson(a, expected(margins, n1, first)) + log_poisson(n2 - first + a, expected(margins, n2, second)))
+        + (log_poisson(n1 - a, expected(margins, n1, second)) + log_poisson(first - a, expected(margins, n2, first)))
+    )
+
+
+cdef inline vec log_peak(vec count) noexcept nogil:
+    return log_poisson(count, count)
+
+
+cdef inline vec log_null_mass(Margins margins, vec a) noexcept nogil:
+    """The cells' Poisson probability, given their margins."""
+    cdef vec rows = log_peak(margins.n1) + log_peak(margins.n2)
+    cdef vec columns = log_peak(margins.successes) + log_peak(margins.total - margins.successes)
+    cdef vec value = log_cells(margins, a) - (rows + columns - log_peak(margins.total))
+    return select(equal(margins.low, margins.high), 0, value)
+
+
+cdef inline vec mode(Margins margins, vec odds) noexcept nogil:
+    """The root of odds (b - j) (c - j) = j (j + rest), with j = a - low, in a form that does not cancel."""
+    cdef vec b = margins.n1 - margins.low + 1.0, c = margins.successes - margins.low + 1.0
+    cdef vec rest = 2.0 * margins.low + margins.n2 - margins.successes
+    odds = minimum(maximum(odds, 1e-100), 1e100)
+    cdef vec spread = odds * (b - c)
+    cdef vec discriminant = fma(spread, spread, fma(rest, fma(2.0 * odds, b + c, rest), 4.0 * odds * b * c))
+    cdef vec root = 2.0 * odds * b * c / (fma(odds, b + c, rest) + sqrt(discriminant))
+    return minimum(margins.low + floor(root), margins.high)
+
+
+cdef inline Walk walk(Margins margins, vec odds, vec a, mask upwards, vec enough) noexcept nogil:
+    """Sum from a, away from the mode, until the terms are negligible or their sum exceeds `enough`."""
+    cdef vec b = margins.n1 - a, c = margins.successes - a, d = margins.n2 - c
+    a, b, c, d = select(upwards, a, b), select(upwards, b, a), select(upwards, c, d), select(upwards, d, c)
+    odds = bounded(select(upwards, odds, splat(1) / odds))
+    cdef Walk sums = Walk(splat(0), splat(0), splat(0))
+    cdef vec term = splat(1), j = splat(0)
+    cdef mask going = greater(enough, -INFINITY)
+    while any_lane(going):
+        term = term * (odds * ((b - j) * (c - j) / ((a + j + 1.0) * (d + j + 1.0))))
+        term = select(going, term, 0)
+        j = j + 1.0
+        sums.mass, sums.moment = sums.mass + term, fma(j, term, sums.moment)
+        sums.steps = select(greater(term, 0), j, sums.steps)
+        going = greater(term, 1e-21 * sums.mass) & at_most(sums.mass, enough)
+    return sums
+
+
+cdef inline void tabulate(Polynomial* masses, Margins margins) noexcept nogil:
+    """Its value is NaN for a table with too many possible counts."""
+    cdef vec degree = margins.high - margins.low, a = margins.low
+    cdef vec term = select(at_most(degree, <double>MAX_DEGREE), 1, NAN)
+    degree = degree * term
+    masses.terms = 0
+    while masses.terms % 2 or masses.terms == 0 or any_lane(at_least(degree, <double>masses.terms)):
+        masses.c[masses.terms] = select(greater(a, margins.high), 0, term)
+        masses.terms += 1
+        term = term * (
+            (margins.n1 - a) * (margins.successes - a) / ((a + 1.0) * (margins.n2 - margins.successes + a + 1.0))
+        )
+        a = a + 1.0
+    masses.at_one = value_at(masses, splat(1))
+
+
+cdef inline vec value_at(const Polynomial* masses, vec odds) noexcept nogil:
+    """By Horner's rule, on the even and the odd terms at once."""
+    cdef vec square = odds * odds, even = splat(0), odd = splat(0)
+    cdef int k
+    for k in range(masses.terms - 2, -1, -2):
+        even, odd = fma(even, square, masses.c[k]), fma(odd, square, masses.c[k + 1])
+    return fma(odd, odds, even)

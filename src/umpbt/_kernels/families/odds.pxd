@@ -1,0 +1,221 @@
+# The odds ratio of a 2 x 2 table given its margins; fixed = (n1, n2, successes).
+#
+#     log g = y log odds - log E0[odds^Y]
+#
+# Roots are found in x = log odds. Y is a sum of independent Bernoulli variables, so its variance at x is
+# within a factor exp |x| of the null's, and that gives the brackets.
+
+from libc.math cimport INFINITY, NAN
+
+from umpbt._kernels.families.counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
+from umpbt._kernels.families.fisher_sums cimport (
+    Margins, Polynomial, Walk, log_cells, log_null_mass, margins_of, mode, null_mean, null_variance, tabulate, value_at,
+    walk,
+)
+from umpbt._kernels.families.line cimport MAX_FIXED, Line, Reading, crossing, get_fixed, height_at, line_through
+from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
+from umpbt._kernels.roots.brent cimport find_root
+from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.simd.block cimport VECTORS, add_input, bind3, get, put, shared_from, varying, written
+from umpbt._kernels.simd.elementary cimport exp, is_finite, log, log1mexp, log1p, log_normal
+from umpbt._kernels.simd.vector cimport (
+    any_lane, at_least, copysign, equal, fabs, floor, fma, greater, less, mask, maximum, minimum, nowhere, routine,
+    select, splat, sqrt, vec,
+)
+
+cdef enum:
+    MAX_LOG_ODDS = 100  # here all but 1e-19 of the mass is on the extreme count
+
+
+cdef struct Tilted:
+    # The distribution at some odds: its mode, and the sums above and below that.
+    vec mode
+    Walk above, below
+
+
+cdef inline Tilted tilt(Margins margins, vec odds) noexcept nogil:
+    cdef Tilted tilted
+    tilted.mode = mode(margins, odds)
+    tilted.above = walk(margins, odds, tilted.mode, ~nowhere(), splat(INFINITY))
+    tilted.below = walk(margins, odds, tilted.mode, nowhere(), splat(INFINITY))
+    return tilted
+
+
+cdef inline vec mean_above_mode(Tilted tilted) noexcept nogil:
+    return (tilted.above.moment - tilted.below.moment) / (tilted.above.mass + tilted.below.mass + 1.0)
+
+
+cdef inline vec log_bf_at_mode(Margins margins, Tilted tilted) noexcept nogil:
+    return 0.0 - log_null_mass(margins, tilted.mode) - log1p(tilted.above.mass + tilted.below.mass)
+
+
+cdef inline Line odds_line(vec odds, const vec* fixed) noexcept nogil:
+    cdef Margins margins = margins_of(fixed)
+    cdef Tilted tilted = tilt(margins, select(at_least(odds, 0) & is_finite(odds), odds, NAN))
+    cdef vec height = select(equal(odds, 1), 0.0 * margins.n1, log_bf_at_mode(margins, tilted))
+    return line_through(tilted.mode, height, log(odds))
+
+
+cdef inline vec odds_divergence(vec x, const vec* fixed) noexcept nogil:
+    cdef Margins margins = margins_of(fixed)
+    cdef Tilted tilted = tilt(margins, exp(x))
+    return fma(x, mean_above_mode(tilted), log_bf_at_mode(margins, tilted))
+
+
+cdef inline Bracket odds_bracket(vec log_gamma, vec side, const vec* fixed) noexcept nogil:
+    cdef vec x = sqrt(2.0 * log_gamma / null_variance(margins_of(fixed)))  # the root if the variance were constant
+    cdef vec far = select(greater(x, 1.2), MAX_LOG_ODDS, maximum(fma(x, x, x), 1e-15))
+    return Bracket(side * minimum(log1p(x), 1), side * far)
+
+
+cdef inline Shape odds_shape(const vec* fixed) noexcept nogil:
+    cdef Margins margins = margins_of(fixed)
+    cdef vec total = margins.total
+    cdef vec skew = (margins.n2 - margins.n1) * (total - 2.0 * margins.successes) / (total * total)
+    cdef vec peak = floor((margins.n1 + 1.0) * (margins.successes + 1.0) / (total + 2.0))
+    peak = minimum(maximum(peak, margins.low), margins.high)
+    return Shape(splat(1), margins.low, margins.high, null_mean(margins), null_variance(margins), skew, peak)
+
+
+cdef inline routine odds_tail(const Block* block) noexcept nogil:
+    """Sum the tail that does not hold the mode, and take the other as its complement."""
+    cdef vec fixed[MAX_FIXED]
+    cdef Margins margins
+    cdef vec odds, tail, split, start, value
+    cdef mask upwards, other
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        get_fixed(block, 3, i, fixed)
+        margins, odds, tail = margins_of(fixed), get(block, 1, i), get(block, 2, i)
+        odds = select(at_least(odds, 0), odds, NAN)
+        split = last_below(get(block, 0, i), tail)
+        upwards = at_least(split, mode(margins, odds))
+        start = minimum(maximum(select(upwards, split + 1.0, split), margins.low), margins.high)
+        value = log_null_mass(margins, start) + log1p(walk(margins, odds, start, upwards, splat(INFINITY)).mass)
+        if any_lane(~equal(odds, 1)):
+            value = value + height_at(odds_line(odds, fixed), start)
+        other = upwards ^ greater(tail, 0)
+        if any_lane(other):
+            value = select(other, log1mexp(value), value)
+        put(block, 0, i, clamp_tail(value, split, tail, margins.low, margins.high))
+
+
+cdef inline routine odds_mass(const Block* block) noexcept nogil:
+    cdef vec fixed[MAX_FIXED]
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        get_fixed(block, 3, i, fixed)
+        put(block, 0, i, log_cells(margins_of(fixed), get(block, 0, i)))
+
+
+cdef inline routine mean_residual(const Block* block) noexcept nogil:
+    cdef vec fixed[MAX_FIXED]
+    cdef Margins margins
+    cdef Tilted tilted
+    cdef vec mean
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        get_fixed(block, 2, i, fixed)
+        margins, mean = margins_of(fixed), get(block, 1, i)
+        tilted = tilt(margins, exp(get(block, 0, i)))
+        put(block, 0, i, (tilted.mode - mean + mean_above_mode(tilted)) / (mean - null_mean(margins)))
+
+
+cdef inline routine odds_estimate(const Block* block) noexcept nogil:
+    """(y, fixed...) -> the odds ratio under which the mean is y."""
+    cdef vec near[VECTORS]
+    cdef vec far[VECTORS]
+    cdef vec fixed[MAX_FIXED]
+    cdef Margins margins
+    cdef Block call
+    cdef vec gap, x
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        get_fixed(block, 1, i, fixed)
+        margins = margins_of(fixed)
+        gap = get(block, 0, i) - null_mean(margins)
+        x = select(equal(gap, 0), 0, fabs(gap) / null_variance(margins))
+        near[i] = copysign(0.999 * log1p(x), gap)
+        far[i] = copysign(select(at_least(x, 0.999), MAX_LOG_ODDS, -1.001 * log1p(-x)), gap)
+    bind3(&call, block.count, varying(near), varying(far), block.arg[0], block.out[0])
+    for i in range(1, block.inputs):
+        add_input(&call, block.arg[i])
+    find_root(mean_residual, &call)
+    for i in range(block.count):
+        x = written(block, 0, i)
+        put(block, 0, i, exp(select(equal(x, x), x, far[i])))
+
+
+cdef inline routine odds_draw(const Block* block) noexcept nogil:
+    """(u, odds, fixed...) -> a draw, for uniform u: the counts above the mode take the least u, then those below."""
+    cdef vec fixed[MAX_FIXED]
+    cdef Margins margins
+    cdef Tilted tilted
+    cdef vec odds, share, steps
+    cdef mask upwards
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        if i == 0 or not shared_from(block, 1):
+            get_fixed(block, 2, i, fixed)
+            margins, odds = margins_of(fixed), select(at_least(get(block, 1, i), 0), get(block, 1, i), NAN)
+            tilted = tilt(margins, odds)
+        share = get(block, 0, i) * (tilted.above.mass + tilted.below.mass + 1.0)
+        upwards = less(share, tilted.above.mass)
+        share = select(upwards, share, share - tilted.above.mass)
+        share = select(upwards | less(share, tilted.below.mass), share, -INFINITY)
+        steps = walk(margins, odds, tilted.mode, upwards, share).steps
+        put(block, 0, i, tilted.mode + select(upwards, steps, -steps))
+
+
+cdef inline Line tabulated_line(const Polynomial* masses, vec odds, const vec* fixed) noexcept nogil:
+    """`odds_line`, by the polynomial wherever its logarithm is small enough not to cancel."""
+    cdef vec ratio = masses.at_one / value_at(masses, odds)
+    cdef mask moderate = greater(ratio, 1e-100) & less(ratio, 1e100) & at_least(odds, 0)
+    cdef Line line = line_through(margins_of(fixed).low, log_normal(ratio), log(odds)), general
+    if any_lane(~moderate):
+        general = odds_line(odds, fixed)
+        line.origin = select(moderate, line.origin, general.origin)
+        line.height = select(moderate, line.height, general.height)
+    return line
+
+
+cdef inline void along_odds_line(const Block* block, Reading read_off) noexcept nogil:
+    cdef vec fixed[MAX_FIXED]
+    cdef Polynomial masses
+    cdef Line line
+    cdef bint one_table = shared_from(block, 2), one_line = shared_from(block, 1)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        if i == 0 or not one_table:
+            get_fixed(block, 2, i, fixed)
+            tabulate(&masses, margins_of(fixed))
+        if i == 0 or not one_line:
+            line = tabulated_line(&masses, get(block, 1, i), fixed)
+        put(block, 0, i, read_off(line, get(block, 0, i)))
+
+
+cdef inline routine odds_log_bf(const Block* block) noexcept nogil:
+    along_odds_line(block, height_at)
+
+
+cdef inline routine odds_boundary(const Block* block) noexcept nogil:
+    along_odds_line(block, crossing)
+
+
+cdef inline routine odds_residual(const Block* block) noexcept nogil:
+    family_residual(block, odds_divergence)
+
+
+cdef inline routine odds_optimum(const Block* block) noexcept nogil:
+    cdef Py_ssize_t i
+    family_optimum(block, odds_residual, odds_bracket)
+    for i in range(block.count):
+        put(block, 0, i, exp(written(block, 0, i)))
+
+
+cdef inline routine odds_critical(const Block* block) noexcept nogil:
+    family_critical(block, odds_shape, odds_tail)
+
+
+cdef inline routine odds_pvalue(const Block* block) noexcept nogil:
+    family_pvalue(block, odds_shape, odds_tail, odds_mass, 1e-12)

@@ -1,0 +1,22 @@
+"""The Bayes factors of priors other than the UMPBT's."""
+
+from umpbt._kernels.priors.dirichlet cimport dirichlet_term, log_gamma_excess
+from umpbt._kernels.priors.gamma cimport (
+    chi2_greatest_log_bf, chi2_moment_factor, f_moment_factor, gamma_prior_factor, gamma_prior_maximum, pvalue_bound,
+)
+from umpbt._kernels.priors.normal cimport normal_log_odds, normal_one_sided, normal_point_null
+from umpbt._kernels.simd.export cimport export
+
+KERNELS = {
+    "chi2_greatest_log_bf": export(chi2_greatest_log_bf, 2, 1),
+    "gamma_prior_factor": export(gamma_prior_factor, 3, 1),
+    "gamma_prior_maximum": export(gamma_prior_maximum, 2, 1),
+    "chi2_moment_factor": export(chi2_moment_factor, 4, 1),
+    "f_moment_factor": export(f_moment_factor, 5, 1),
+    "pvalue_bound": export(pvalue_bound, 1, 1),
+    "dirichlet_term": export(dirichlet_term, 3, 1),
+    "log_gamma_excess": export(log_gamma_excess, 1, 1),
+    "normal_log_odds": export(normal_log_odds, 3, 1),
+    "normal_one_sided": export(normal_one_sided, 6, 2),
+    "normal_point_null": export(normal_point_null, 6, 1),
+}

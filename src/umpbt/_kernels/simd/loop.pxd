@@ -1,0 +1,163 @@
+# Feeding a kernel: from NumPy's strided arrays, or from one number per argument.
+
+from libc.stdint cimport uintptr_t
+
+from umpbt._kernels.simd.abi cimport (
+    BLOCK_SIZE, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Bounds, Column, Kernel, Lookahead,
+    Scan,
+)
+
+cdef extern from "<fenv.h>" nogil:
+    enum: FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
+    int fetestexcept(int flags)
+    int feclearexcept(int flags)
+
+cdef enum:
+    MAX_OPERANDS = MAX_INPUTS + MAX_OUTPUTS
+
+
+cdef struct Loop:
+    Kernel kernel
+    int inputs
+    int outputs
+    int lanes
+
+
+cdef struct Guard:
+    # The inputs to check.
+    Scan scan
+    const Bounds* bounds[MAX_INPUTS]  # or NULL
+
+
+cdef inline int raised_flags() noexcept nogil:
+    return fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
+
+
+cdef inline void restore_flags(int before) noexcept nogil:
+    """Lanes that a kernel discards raise flags, which NumPy would turn into warnings."""
+    cdef int added = raised_flags() & ~before
+    if added:
+        feclearexcept(added)
+
+
+cdef inline double* aligned(double* space) noexcept nogil:
+    """The first address in `space` where a whole vector lies within one cache line."""
+    return <double*>((<uintptr_t>space + 8 * MAX_LANES - 1) & ~<uintptr_t>(8 * MAX_LANES - 1))
+
+
+cdef inline Column repeated(double* buffer, double value) noexcept nogil:
+    cdef int i
+    for i in range(MAX_LANES):
+        buffer[i] = value
+    return Column(buffer, SHARED)
+
+
+cdef inline void run_once(const Loop* loop, const double* arguments, double* results) noexcept nogil:
+    """One element. This leaves the floating-point flags as the kernel left them."""
+    cdef double space[(MAX_OPERANDS + 1) * MAX_LANES]
+    cdef double* buffers = aligned(space)
+    cdef Block block
+    cdef int k
+    block.count, block.inputs, block.outputs = 1, loop.inputs, loop.outputs
+    block.ahead = NULL
+    for k in range(loop.inputs):
+        block.arg[k] = repeated(buffers + k * MAX_LANES, arguments[k])
+    for k in range(loop.outputs):
+        block.out[k] = buffers + (loop.inputs + k) * MAX_LANES
+    loop.kernel(&block)
+    for k in range(loop.outputs):
+        results[k] = block.out[k][0]
+
+
+cdef inline bint overlap(char* a, Py_ssize_t a_step, char* b, Py_ssize_t b_step, Py_ssize_t size) noexcept nogil:
+    cdef char* a_last = a + a_step * (size - 1)
+    cdef char* b_last = b + b_step * (size - 1)
+    return min(a, a_last) <= max(b, b_last) and min(b, b_last) <= max(a, a_last)
+
+
+cdef inline Lookahead* aim(
+    Lookahead* ahead, char** data, const Py_ssize_t* steps, int operands, Py_ssize_t start
+) noexcept nogil:
+    """Point the streams at the block from `start`. An operand that takes every n-th number needs n of them."""
+    cdef Py_ssize_t part, parts
+    cdef int k, used = 0
+    for k in range(operands):
+        parts = steps[k] // <Py_ssize_t>sizeof(double)
+        for part in range(parts if used + parts <= STREAMS else 0):
+            ahead.stream[used] = data[k] + start * steps[k] + part * BLOCK_SIZE * sizeof(double)
+            used += 1
+    for k in range(used, STREAMS):
+        ahead.stream[k] = ahead.stream[0]
+    ahead.fetched = 0
+    return ahead if used else NULL
+
+
+cdef inline bint breaks(const Guard* guard, const Block* block, Py_ssize_t length) noexcept nogil:
+    cdef int k
+    for k in range(block.inputs):
+        if guard.bounds[k] != NULL:
+            if guard.scan(block.arg[k].data, 1 if block.arg[k].wrap == SHARED else length, guard.bounds[k][0]):
+                return True
+    return False
+
+
+cdef inline bint run_strided(
+    const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size, const Guard* guard
+) noexcept nogil:
+    """Contiguous operands are used where they lie; the others pass through buffers, a block at a time.
+
+    A guard checks each block once the kernel has brought it into the cache. False means that it stopped the run.
+    """
+    cdef double space[MAX_OPERANDS * BLOCK_SIZE + MAX_LANES]
+    cdef double* buffer
+    cdef char* first
+    cdef Block block
+    cdef Lookahead ahead
+    cdef Py_ssize_t i, length, start = 0, most = BLOCK_SIZE
+    cdef bint aliased = False, direct
+    cdef int j, k, flags = raised_flags()
+
+    for k in range(loop.inputs, loop.inputs + loop.outputs):
+        for j in range(loop.inputs):
+            if overlap(data[j], steps[j], data[k], steps[k], size):
+                aliased = True
+                # `reduce` and `accumulate` feed each result to the next element.
+                if steps[k] == 0 or data[k] - data[j] == steps[k]:
+                    most = 1
+
+    block.inputs, block.outputs = loop.inputs, loop.outputs
+    while start < size:
+        length = min(most, size - start)
+        block.count = (length + loop.lanes - 1) // loop.lanes
+        direct = length == block.count * loop.lanes
+        for k in range(loop.inputs):
+            first, buffer = data[k] + start * steps[k], aligned(space) + k * BLOCK_SIZE
+            if steps[k] == 0:
+                block.arg[k] = repeated(buffer, (<double*>first)[0])
+            elif direct and steps[k] == sizeof(double):
+                block.arg[k] = Column(<double*>first, VARYING)
+            else:
+                for i in range(length):
+                    buffer[i] = (<double*>(first + i * steps[k]))[0]
+                for i in range(length, block.count * loop.lanes):
+                    buffer[i] = buffer[0]
+                block.arg[k] = Column(buffer, VARYING)
+        for k in range(loop.inputs, loop.inputs + loop.outputs):
+            if direct and steps[k] == sizeof(double) and not aliased:
+                block.out[k - loop.inputs] = <double*>data[k] + start
+            else:
+                block.out[k - loop.inputs] = aligned(space) + k * BLOCK_SIZE
+        block.ahead = NULL
+        if start + 2 * BLOCK_SIZE <= size:
+            block.ahead = aim(&ahead, data, steps, loop.inputs + loop.outputs, start + BLOCK_SIZE)
+        loop.kernel(&block)
+        if guard != NULL and breaks(guard, &block, length):
+            break
+        for k in range(loop.inputs, loop.inputs + loop.outputs):
+            first, buffer = data[k] + start * steps[k], block.out[k - loop.inputs]
+            if <char*>buffer != first:
+                for i in range(length):
+                    (<double*>(first + i * steps[k]))[0] = buffer[i]
+        start += length
+    restore_flags(flags)
+    return start >= size

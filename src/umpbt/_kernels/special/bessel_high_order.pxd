@@ -1,0 +1,51 @@
+# L = log 0F1(; b; z^2 / 4) for large b and z up to a multiple of b, with no logarithm to take.
+#
+# Debye's expansion makes L b / z^2 a smooth function of 1 / b and s = sqrt(1 + (z / b)^2), whose singularities
+# are at s <= 0 and at infinity. In u = (s - c) / (s + c) those are far away, and a short polynomial P fits it:
+#
+#     L = (z^2 / b) P(u, 1 / b).
+
+from umpbt._kernels.generated.coefficients cimport HIGH_ORDER_CENTRE, HIGH_ORDER_REACH, HIGH_ORDER_ROWS, high_order_rows
+from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.simd.block cimport VECTORS, get, is_shared, look_ahead, put
+from umpbt._kernels.simd.polynomial cimport row_polynomial
+from umpbt._kernels.simd.vector cimport fma, routine, splat, sqrt, vec
+
+cdef enum:
+    LEAD = 8  # vectors by which the roots and divisions run ahead, so that the polynomials overlap them
+
+
+cdef inline vec high_order_reach(vec b) noexcept nogil:
+    """The largest z^2."""
+    return (HIGH_ORDER_REACH * HIGH_ORDER_REACH) * b * b
+
+
+cdef inline void put_high_order(const Block* block, bint one_order) noexcept nogil:
+    cdef vec row[HIGH_ORDER_ROWS]
+    cdef vec inverse[VECTORS]
+    cdef vec u[VECTORS]
+    cdef vec s, h = splat(1) / get(block, 0, 0)
+    cdef Py_ssize_t i, ahead, lead = min(block.count, LEAD)
+    if one_order:
+        high_order_rows(row, h)
+    for ahead in range(block.count + lead):
+        i = ahead - lead
+        if ahead < block.count:
+            if not one_order:
+                h = inverse[ahead] = splat(1) / get(block, 0, ahead)
+            s = sqrt(fma(get(block, 1, ahead) * h, h, 1))
+            u[ahead] = (s - HIGH_ORDER_CENTRE) / (s + HIGH_ORDER_CENTRE)
+        if i >= 0:
+            if not one_order:
+                h = inverse[i]
+                high_order_rows(row, h)
+            look_ahead(block)
+            put(block, 0, i, get(block, 1, i) * h * row_polynomial(u[i], row, HIGH_ORDER_ROWS))
+
+
+cdef inline routine high_order_log_0f1(const Block* block) noexcept nogil:
+    """(b, z^2) -> L."""
+    if is_shared(block, 0):
+        put_high_order(block, True)
+    else:
+        put_high_order(block, False)

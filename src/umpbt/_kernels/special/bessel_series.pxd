@@ -1,0 +1,120 @@
+# Bessel quantities from the power series, with b = v + 1 and x = z^2 / 4:
+#
+#     F(b, x) = 0F1(; b; x) = sum_k x^k / (k! (b)_k) = Gamma(b) (z/2)^-v I_v(z).      (DLMF 10.25.2)
+#
+# With h = 1 / (b + 1), term k is term k - 1 times x h / (k + k (k - 2) h), so a common denominator leaves a
+# polynomial in x h whose coefficients fit float64 for any b. The later terms have fitted weights, the same for
+# every b, by which 28 terms do the work of 40.
+
+from libc.math cimport M_LN2
+
+from umpbt._kernels.generated.coefficients cimport (
+    SERIES_REACH, SERIES_SLOPE, SERIES_STEP, SERIES_STEP_SLOPE, SERIES_TERMS,
+)
+from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.simd.block cimport VECTORS, bind2, derived, get, is_shared, look_ahead, put, read, varying, written
+from umpbt._kernels.simd.elementary cimport log, log1p_normal
+from umpbt._kernels.simd.vector cimport equal, fma, routine, select, splat, vec
+from umpbt._kernels.special.gamma cimport log_factorials
+
+cdef enum:
+    CHAINS = 4  # independent Horner chains, which the CPU overlaps
+
+
+cdef struct Series:
+    vec step  # h / 4
+    vec scale
+    vec coefficient[SERIES_TERMS]
+
+
+cdef inline vec series_reach(vec b) noexcept nogil:
+    """The largest z^2 for which the weights were fitted."""
+    return fma(b, SERIES_SLOPE, SERIES_REACH)
+
+
+cdef inline void prepare_series(Series* series, vec b) noexcept nogil:
+    cdef vec h = splat(1) / (b + 1.0), product = splat(1)
+    cdef int k
+    for k in range(SERIES_TERMS, 1, -1):
+        series.coefficient[k - 1] = product
+        product = product * fma(h, SERIES_STEP_SLOPE[k], SERIES_STEP[k])
+    series.coefficient[0] = product
+    series.step = 0.25 * h
+    series.scale = splat(0.25) / (b * product)
+
+
+cdef inline vec series_excess(const Series* series, vec z2) noexcept nogil:
+    """F - 1."""
+    cdef vec w = z2 * series.step
+    cdef vec w2 = w * w
+    cdef vec w4 = w2 * w2
+    cdef vec chain[CHAINS]
+    cdef int k
+    for k in range(CHAINS):
+        chain[k] = series.coefficient[SERIES_TERMS - CHAINS + k]
+    for k in range(SERIES_TERMS - CHAINS - 1, -1, -1):
+        chain[k % CHAINS] = fma(chain[k % CHAINS], w4, series.coefficient[k])
+    return z2 * (series.scale * fma(fma(chain[3], w, chain[2]), w2, fma(chain[1], w, chain[0])))
+
+
+cdef inline routine sum_series(const Block* block, double shift) noexcept nogil:
+    """(b - shift, z^2) -> F - 1."""
+    cdef Series common, own
+    cdef Py_ssize_t i
+    if is_shared(block, 0) and block.count > 1:
+        prepare_series(&common, get(block, 0, 0) + shift)
+        for i in range(block.count):
+            look_ahead(block)
+            put(block, 0, i, series_excess(&common, get(block, 1, i)))
+    else:
+        for i in range(block.count):
+            prepare_series(&own, get(block, 0, i) + shift)
+            look_ahead(block)
+            put(block, 0, i, series_excess(&own, get(block, 1, i)))
+
+
+cdef inline routine series_log_0f1(const Block* block) noexcept nogil:
+    """(b, z^2) -> log F."""
+    cdef Py_ssize_t i
+    sum_series(block, 0)
+    for i in range(block.count):
+        put(block, 0, i, log1p_normal(written(block, 0, i)))
+
+
+cdef inline routine sum_raised_series(const Block* block, double shift, void* out) noexcept nogil:
+    """(b - shift, z) -> F - 1, in `out`."""
+    cdef vec z2[VECTORS]
+    cdef Block squared
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        z2[i] = get(block, 1, i) * get(block, 1, i)
+    bind2(&squared, block.count, block.arg[0], varying(z2), out)
+    squared.ahead = block.ahead
+    sum_series(&squared, shift)
+
+
+cdef inline routine series_log_iv(const Block* block) noexcept nogil:
+    """(v, z, scaled) -> log I_v(z) - scaled z."""
+    cdef vec factorial[VECTORS]
+    cdef vec v, z, power
+    cdef Py_ssize_t i
+    sum_raised_series(block, 1, block.out[0])
+    log_factorials(block, factorial)
+    for i in range(block.count):
+        put(block, 0, i, fma(-get(block, 2, i), get(block, 1, i), log1p_normal(written(block, 0, i))))
+    for i in range(block.count):
+        v, z = get(block, 0, i), get(block, 1, i)
+        power = select(equal(v, 0), 0, v * (log(z) - M_LN2))
+        put(block, 0, i, (power - read(derived(factorial, block, 0), i)) + written(block, 0, i))
+
+
+cdef inline routine series_iv_ratio(const Block* block) noexcept nogil:
+    """(v, z) -> I_{v+1}(z) / I_v(z) = z F(b + 1, x) / (2 b F(b, x))."""
+    cdef vec above[VECTORS]
+    cdef vec b
+    cdef Py_ssize_t i
+    sum_raised_series(block, 2, above)
+    sum_raised_series(block, 1, block.out[0])
+    for i in range(block.count):
+        b = get(block, 0, i) + 1.0
+        put(block, 0, i, get(block, 1, i) / b * (fma(above[i], 0.5, 0.5) / (written(block, 0, i) + 1.0)))

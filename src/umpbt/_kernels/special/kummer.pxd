@@ -1,0 +1,137 @@
+# Kummer's function in log space, as the sum of its positive terms:
+#
+#     1F1(a + c; a; x) = sum_k T_k,      T_k = (a + c)_k x^k / ((a)_k k!).        (DLMF 13.2.2)
+#
+#     the largest term has k <= SERIES_PEAK     every term, with a common denominator for each stride
+#     beyond                                    the trapezoidal rule on T as a smooth function of k
+#
+# So time is bounded for any input. Each method also gives the excess 1F1(a + c; a; x) / 1F1(a + c; a + 1; x) - 1,
+# which is sum T_k k / (a + k) over sum T_k a / (a + k) and so does not cancel.
+
+from libc.float cimport DBL_EPSILON
+
+from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.simd.block cimport VECTORS, get, put, run_either, written
+from umpbt._kernels.simd.elementary cimport divergence, exp, log1p_normal, log_normal
+from umpbt._kernels.simd.polynomial cimport row_polynomial
+from umpbt._kernels.simd.vector cimport any_lane, fma, greater, mask, maximum, minimum, routine, splat, sqrt, vec
+from umpbt._kernels.special.gamma cimport log_stirling_factor
+from umpbt._kernels.special.gamma_ratio cimport log_rising
+
+cdef enum:
+    SERIES_PEAK = 128
+    TERMS_PER_STRIDE = 8
+    MOST_STRIDES = 64  # 1F1 needs 31
+    TAYLOR_TERMS = 24
+    NODES_BELOW = 12
+    NODES_ABOVE = 13
+
+
+cdef struct Sums:
+    # Over k >= 1, of V_k = T_k a / (a + k) and of k V_k.
+    vec plain, weighted
+
+
+cdef inline Sums positive_series(vec a, vec c, vec x, vec w) noexcept nogil:
+    """The sums for T_{k+1} / T_k = (a + c + k) (x + k w) / ((a + k) (k + 1)): 1F1 if w = 0, else 2F1."""
+    cdef vec h = splat(1) / (a + 1.0)
+    cdef vec upper = (a + c) * h, term = splat(1), below, denominator, plain, weighted
+    cdef Sums sums = Sums(splat(0), splat(0))
+    cdef double k = 0
+    for _ in range(MOST_STRIDES):
+        denominator, plain, weighted = splat(1), splat(0), splat(0)
+        for _ in range(TERMS_PER_STRIDE):
+            term = term * (fma(h, k, upper) * fma(w, k, x))
+            below = fma(h, k * (k + 1), k + 1)
+            k += 1
+            plain, weighted = fma(plain, below, term), fma(weighted, below, term * k)
+            denominator = denominator * below
+        denominator = splat(1) / denominator
+        term = term * denominator
+        sums.plain, sums.weighted = fma(plain, denominator, sums.plain), fma(weighted, denominator, sums.weighted)
+        # Later strides add under half a unit in the last place, so neighbours cannot change the bits.
+        if not any_lane(greater(term * k, (DBL_EPSILON / 64) * sums.plain)):
+            break
+    return sums
+
+
+cdef inline routine series_kummer(const Block* block) noexcept nogil:
+    cdef Sums sums
+    cdef vec weighted
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        sums = positive_series(get(block, 0, i), get(block, 1, i), get(block, 2, i), splat(0))
+        put(block, 0, i, sums.plain)
+        put(block, 1, i, sums.weighted)
+    for i in range(block.count):
+        weighted = written(block, 1, i) / get(block, 0, i)
+        put(block, 1, i, weighted / (written(block, 0, i) + 1.0))
+        put(block, 0, i, log1p_normal(written(block, 0, i) + weighted) - get(block, 2, i))
+
+
+cdef inline vec peak_offset(vec a, vec c, vec x) noexcept nogil:
+    """k - x at the largest term, where k (a + k) = x (a + c + k)."""
+    cdef vec half = 0.5 * a + 0.5 * x
+    cdef vec share = x / half
+    return c * share / (sqrt(fma(c / half, share, 1)) + 1.0)
+
+
+cdef inline void add_log_gamma(vec* taylor, double sign, vec k, vec step, double shift) noexcept nogil:
+    """Add the coefficients of n, n^2, ... in sign (log Gamma(k + shift + n step) - n step log k); shift is 0 or 1."""
+    cdef vec inverse = splat(1) / k, power = splat(sign)
+    cdef vec ratio = -step * inverse, cube = inverse * inverse * inverse, coefficient
+    cdef int j
+    for j in range(1, TAYLOR_TERMS + 1):
+        power = power * ratio
+        coefficient = fma(cube, -(j + 1) * (j + 2) / 720.0, fma(inverse, 1.0 / 12, (0.5 - shift) / j))
+        if j > 1:
+            coefficient = fma(k, 1.0 / (j * (j - 1)), coefficient)
+        taylor[j - 1] = fma(power, coefficient, taylor[j - 1])
+
+
+cdef inline vec log_kummer_term(vec a, vec c, vec x, vec offset) noexcept nogil:
+    """log T_k - x at k = x + offset. The gamma functions are symmetric in c and k: pair the nearer ones."""
+    cdef vec k = x + offset
+    cdef vec lesser = minimum(c, k)
+    cdef vec rising = log_rising(a + maximum(c, k), lesser) - log_rising(a, lesser)
+    return rising - divergence(k, x, -offset) - log_stirling_factor(k)
+
+
+cdef inline routine peaked_kummer(const Block* block) noexcept nogil:
+    """A step of 0.72 standard deviations of the bell that the terms form leaves an error of exp(-36)."""
+    cdef vec taylor[TAYLOR_TERMS]
+    cdef vec a, c, x, offset, k, step, term, total, plain, weighted, relative, shifted
+    cdef Py_ssize_t i
+    cdef int n
+    for i in range(block.count):
+        a, c, x = get(block, 0, i), get(block, 1, i), get(block, 2, i)
+        offset = peak_offset(a, c, x)
+        k = x + offset
+        step = 0.72 * sqrt(k / fma(k / (a + k), c / (a + c + k), 1))
+        for n in range(TAYLOR_TERMS):
+            taylor[n] = splat(0)
+        add_log_gamma(taylor, 1, a + c + k, step, 0)
+        add_log_gamma(taylor, -1, a + k, step, 0)
+        add_log_gamma(taylor, -1, k, step, 1)
+        relative, shifted = step / k, step / (a + k)
+        total, plain, weighted = splat(0), splat(0), splat(0)
+        for n in range(-NODES_BELOW, NODES_ABOVE + 1):
+            term = exp(row_polynomial(splat(n), taylor, TAYLOR_TERMS) * <double>n)
+            total = total + term
+            term = term / fma(shifted, <double>n, 1)
+            plain, weighted = plain + term, fma(term, fma(relative, <double>n, 1), weighted)
+        put(block, 0, i, log_kummer_term(a, c, x, offset) + log_normal(total * step))
+        put(block, 1, i, k / a * (weighted / plain))
+
+
+cdef inline mask peaks_late(vec a, vec c, vec x) noexcept nogil:
+    return greater(x * ((a + <double>SERIES_PEAK) + c), (a + <double>SERIES_PEAK) * <double>SERIES_PEAK)
+
+
+cdef inline routine kummer(const Block* block) noexcept nogil:
+    """(a, c, x) -> log 1F1(a + c; a; x) - x, and the excess. For a > 0, a + c > 0, and finite x >= 0 or NaN."""
+    cdef mask late[VECTORS]
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        late[i] = peaks_late(get(block, 0, i), get(block, 1, i), get(block, 2, i))
+    run_either(peaked_kummer, series_kummer, block, late)

@@ -1,0 +1,1 @@
+"""Checking arguments, threads, searches and printing: nothing here knows of models."""

@@ -1,0 +1,39 @@
+# What `_evaluate` shares with `_checks`.
+
+cimport cython
+cimport numpy as cnp
+
+from umpbt._kernels.simd.abi cimport Bounds, Scan
+
+cdef extern from "numpy/arrayscalars.h":
+    """
+    #define new_float64() PyArrayScalar_New(Double)
+    """
+    object new_float64()
+    ctypedef struct PyDoubleScalarObject:
+        double obval
+
+cdef Scan scan
+
+
+@cython.final
+cdef class Unchecked:
+    cdef object values, domain, name
+    cdef Bounds bounds
+
+
+cpdef checked(value)
+
+
+cdef inline object float64(double value):
+    boxed = new_float64()
+    (<PyDoubleScalarObject*>boxed).obval = value
+    return boxed
+
+
+cdef inline bint is_plain(value):
+    """Whether this is an aligned ndarray of float64 with at least one axis, whose elements are evenly spaced."""
+    return (
+        cnp.PyArray_CheckExact(value) and cnp.PyArray_TYPE(value) == cnp.NPY_DOUBLE and cnp.PyArray_ISBEHAVED_RO(value)
+        and (cnp.PyArray_NDIM(value) == 1 or cnp.PyArray_NDIM(value) > 1 and cnp.PyArray_IS_C_CONTIGUOUS(value))
+    )

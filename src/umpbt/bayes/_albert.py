@@ -16,6 +16,7 @@ from umpbt._support.typing import FloatArray
 from umpbt.bayes._importance import Gaussians, log_integral
 from umpbt.bayes._maximise import STENCIL, maximise, parabola_peak
 
+MOST_LINES = 60  # the integral has a dimension for each row and column
 STEP = 0.1
 
 
@@ -174,3 +175,19 @@ def largest_log_bf(integrand: Integrand) -> float:
         if abs(shift) < 1.5 or u <= 0:
             break
     return max(log_bf_at(integrand, integrand.total / np.expm1(u)), 0) if u > 0 else 0
+
+
+def log_bfs(tables: FloatArray, precisions: FloatArray | None) -> FloatArray:
+    """The log Bayes factor of each table at its precision, or at the best one."""
+    answers = np.empty(len(tables))
+    for k, table in enumerate(tables):
+        occupied = table[np.ix_(table.any(axis=1), table.any(axis=0))]
+        if sum(occupied.shape) > MOST_LINES:
+            raise ValueError(f"table must have at most {MOST_LINES} rows and columns together, not {occupied.shape}")
+        integrand = Integrand(occupied)
+        with np.errstate(under="ignore"):
+            if precisions is None:
+                answers[k] = largest_log_bf(integrand)
+            else:
+                answers[k] = log_bf_at(integrand, precisions[k])
+    return answers

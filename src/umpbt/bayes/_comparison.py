@@ -13,8 +13,9 @@ from umpbt._support.optional import require
 from umpbt._support.report import report, show_exp
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Float
+from umpbt.bayes._albert import MOST_LINES
 from umpbt.bayes._statistics import SCALE
-from umpbt.bayes._tables import LARGEST_TOTAL, MOST_LINES, albert_log_bf, empirical_dirichlet_log_bf
+from umpbt.bayes._tables import LARGEST_TOTAL, albert_log_bf, empirical_dirichlet_log_bf
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._normal_mean import NormalMean

@@ -5,21 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt import _core
 from umpbt._support.threads import map_slices, threaded
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, common_shape, refuse
-from umpbt.bayes import _albert
-from umpbt.bayes._maximise import maximise
+from umpbt.bayes import _albert, _empirical_dirichlet
 from umpbt.procedures._counts import check_counts, tally_counts
 from umpbt.procedures._tables import read_table
 from umpbt.procedures._totals import without_totals
 
 PRECISION = Domain("between 1e-100 and 1e100", 1e-100, 1e100)
 LARGEST_TOTAL = 1e12  # rounding costs the log Bayes factor about 1e-16 of the total
-MOST_LINES = 60  # Albert's integral has a dimension for each row and column
 CHUNK = 2**15  # terms at a time, to stay in the cache
-GRID = np.linspace(0, 1, 20)  # over the logarithm of the precision
 
 
 @threaded
@@ -60,7 +56,7 @@ def albert_log_bf(
     >>> print(f"{np.exp(umpbt.bayes.albert_log_bf(table)):.2f}")
     2.99
     """
-    return _for_each_table(_albert_log_bfs, table, precision, margins, cost=2**15)
+    return _for_each_table(_albert.log_bfs, table, precision, margins, cost=2**15)
 
 
 @threaded
@@ -95,7 +91,7 @@ def empirical_dirichlet_log_bf(
     >>> print(f"{np.exp(umpbt.bayes.empirical_dirichlet_log_bf(table)):.2f}")
     3.06
     """
-    return _for_each_table(_empirical_log_bfs, table, precision, margins, cost=1)
+    return _for_each_table(_empirical_dirichlet.log_bfs, table, precision, margins, cost=1)
 
 
 def _read(table: ArrayLike, margins: bool | None) -> FloatArray:
@@ -124,7 +120,7 @@ def _for_each_table(
     answers = np.full(shape, np.nan)
     flat = np.broadcast_to(counts, (*shape, rows, columns)).reshape(answers.size, rows, columns)
     flat_precisions = None if precisions is None else np.broadcast_to(precisions, shape).ravel()
-    step = max(1, CHUNK // max(1, rows * columns * (len(GRID) if precisions is None else 1)))
+    step = max(1, CHUNK // max(1, rows * columns * (len(_empirical_dirichlet.GRID) if precisions is None else 1)))
     usable = np.flatnonzero(tally_counts(flat, "table", None, "pearson", False).statistic >= 0)
 
     def task(part: slice) -> None:
@@ -136,41 +132,3 @@ def _for_each_table(
     if counts.ndim == 2 and answers.size and np.isnan(answers.flat[0]) and not np.isnan(totals):
         raise ValueError("table must have at least two rows and two columns that are not empty")
     return answers[()]
-
-
-def _albert_log_bfs(tables: FloatArray, precisions: FloatArray | None) -> FloatArray:
-    answers = np.empty(len(tables))
-    for k, table in enumerate(tables):
-        occupied = table[np.ix_(table.any(axis=1), table.any(axis=0))]
-        if sum(occupied.shape) > MOST_LINES:
-            raise ValueError(f"table must have at most {MOST_LINES} rows and columns together, not {occupied.shape}")
-        integrand = _albert.Integrand(occupied)
-        with np.errstate(under="ignore"):
-            if precisions is None:
-                answers[k] = _albert.largest_log_bf(integrand)
-            else:
-                answers[k] = _albert.log_bf_at(integrand, precisions[k])
-    return answers
-
-
-def _empirical_log_bfs(tables: FloatArray, precisions: FloatArray | None) -> FloatArray:
-    rows, columns = np.einsum("kij->ki", tables), np.einsum("kij->kj", tables)  # exact, being whole
-    total = rows.sum(axis=1, keepdims=True)
-    cells, means = tables.reshape(len(tables), -1), (rows[:, :, None] * (columns / total)[:, None])
-    # The total is the normalising term of the cells' probability, less those of both margins.
-    observed = np.hstack([cells, total, rows, columns])
-    expected = np.hstack([means.reshape(cells.shape), total, rows, columns])
-    signs = np.where(np.arange(observed.shape[1]) <= cells.shape[1], 1.0, -1.0)
-
-    def log_bf(precision: FloatArray) -> FloatArray:
-        ratio = (precision / total)[:, :, None].repeat(len(signs), axis=2)  # so that the kernel's runs are long
-        terms = _core.dirichlet_term(observed[:, None], expected[:, None], ratio)
-        return np.einsum("kpc,c->kp", terms, signs)  # type: ignore[no-any-return]
-
-    if precisions is not None:
-        return log_bf(precisions[:, None])[:, 0]
-    grid = -6 + (np.log(total) + 15) * GRID
-    _, peak = maximise(lambda log_precision: log_bf(np.exp(log_precision)), grid, rounds=3)
-    # The limits: 1 as K grows, and a multiple of K to this power as K shrinks.
-    power = (observed > 0) @ signs
-    return np.where(power < 0, np.inf, np.maximum(peak, log_bf(np.full_like(total, 1e-12))[:, 0]).clip(0))

@@ -51,7 +51,7 @@ def test_kernel_against_scipy(kernels, categories, statistic, rng):
     module = _core.kernels("tables", kernels.simd)
     weights = rng.dirichlet(np.full(categories, 20), (11, 1))
     counts = 1 + rng.poisson(30, weights.shape)
-    tally = module.Tally(counts, weights, module.KINDS[statistic], False)
+    tally = module.TableStatistics(counts, weights, statistic, False, True)
     tally.run(slice(0, 11))
     expected = weights * counts.sum(-1, keepdims=True)
     assert_allclose(
@@ -94,9 +94,14 @@ class TestTotal:
         assert_allclose(goodness_of_fit_test([15, 12, 5], [0.333] * 3).statistic, 4.9375)
         assert_allclose(goodness_of_fit_test([15, 12, 5], 10.67).statistic, 4.9375)
 
+    def test_published_counts_are_rescaled(self):
+        observed, expected = [44, 74, 48, 24, 8, 2], np.array([43.936, 71.604, 52.203, 23.22, 7.163, 1.593])
+        rescaled = stats.chisquare(observed, expected * 200 / expected.sum())  # SciPy's issue 13362
+        assert_allclose(goodness_of_fit_test(observed, expected).statistic, rescaled.statistic)
+
     def test_the_same_rounding_matters_in_a_large_sample(self):
         with pytest.raises(ValueError, match=r"in sample \[1\], but sums to 0.999, which is off by 0.1%"):
-            goodness_of_fit_test([[15, 12, 5], [1500, 1200, 700]], [0.333] * 3)
+            goodness_of_fit_test([[15, 12, 5], [15000, 12000, 7000]], [0.333] * 3)
 
     def test_a_tail_that_was_left_out(self):
         with pytest.raises(ValueError, match=r"off by 0\.453%"):
@@ -146,19 +151,11 @@ def test_value_counts_leaves_out_empty_categories():
         (PEAS, None, {"ddof": 0.5}, "ddof must be a whole"),
         ([5, 0], None, {"statistic": "neyman"}, r"observed\[1\] is 0"),
         *((counts, None, {}, "categor") for counts in ([0, 0], [5], [], 5)),
-        ([99, 1], [0.9999, 0.0001], {}, r"sparse.*observed\[1\] is 1 where 0.01 "),
-        ([99, 1], [1, 5e-324], {}, "sparse"),
     ],
 )
 def test_refusals(observed, expected, options, message):
     with pytest.raises(ValueError, match=message):
         goodness_of_fit_test(observed, expected, **options)
-
-
-def test_sparse_samples_in_a_stack():
-    counts, probabilities = [[99, 1], [100, 0]], [0.9999, 0.0001]
-    assert_array_equal(np.isnan(goodness_of_fit_test(counts, probabilities).bf), [True, False])
-    assert_allclose(goodness_of_fit_test(counts, probabilities, allow_sparse=True).statistic[0], 0.99**2 / 0.009999)
 
 
 @pytest.mark.parametrize("statistic", LAMBDAS)

@@ -9,7 +9,7 @@ from umpbt._support.threads import map_slices, threaded
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, common_shape, refuse
 from umpbt.bayes import _albert, _empirical_dirichlet
-from umpbt.procedures._counts import check_counts, tally_counts
+from umpbt.procedures._counts import check_counts, table_statistics
 from umpbt.procedures._tables import read_table
 from umpbt.procedures._totals import without_totals
 
@@ -121,7 +121,7 @@ def _for_each_table(
     flat = np.broadcast_to(counts, (*shape, rows, columns)).reshape(answers.size, rows, columns)
     flat_precisions = None if precisions is None else np.broadcast_to(precisions, shape).ravel()
     step = max(1, CHUNK // max(1, rows * columns * (len(_empirical_dirichlet.GRID) if precisions is None else 1)))
-    usable = np.flatnonzero(tally_counts(flat, "table", None, "pearson", False).statistic >= 0)
+    usable = np.flatnonzero(table_statistics(flat, allow_sparse=True).df > 0)
 
     def task(part: slice) -> None:
         for start in range(part.start, part.stop, step):

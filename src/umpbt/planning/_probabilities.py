@@ -1,14 +1,12 @@
 """Reading cell probabilities, and measuring their distance from the null."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._support.arrays import row_labels
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, common_shape, describe_first, refuse
-from umpbt.procedures._counts import KERNEL
+from umpbt.procedures._counts import table_statistics
 
 PROBABILITY = Domain("from 0 to 1", 0, 1)
 SUM_TOLERANCE = 1e-6  # enough for float32's rounding
@@ -61,15 +59,12 @@ def effect_and_df(cells: FloatArray, null: FloatArray | None = None) -> tuple[Fl
     With `null` this is for goodness of fit, and otherwise for independence. Where df is 0, so is w.
     """
     if null is None:
-        stack, shape = cells.shape[:-2], cells.shape[-2:]
+        stack = cells.shape[:-2]
     else:
         cells, null = np.broadcast_arrays(cells, null)
-        stack, shape = cells.shape[:-1], (1, cells.shape[-1])
-    shape = (math.prod(stack), *shape)
-    weights = None if null is None else null.reshape(shape)
-    tally = KERNEL.Tally(cells.reshape(shape), weights, KERNEL.KINDS["pearson"], False)
-    tally.run(slice(0, shape[0]))
-    if tally.totals.min(initial=1) < LEAST_MARGIN:
-        margins = tally.totals.T.reshape(*stack, -1)
+        stack = cells.shape[:-1]
+    found = table_statistics(cells, null, allow_sparse=True)
+    if found.totals.min(initial=1) < LEAST_MARGIN:
+        margins = found.totals.T.reshape(*stack, -1)
         refuse((margins > 0) & (margins < LEAST_MARGIN), "margin", margins, f"0 or at least {LEAST_MARGIN}")
-    return np.sqrt(np.fmax(tally.statistic.reshape(stack), 0)), np.fmax(tally.df.reshape(stack), 0)
+    return np.sqrt(np.fmax(found.statistic.reshape(stack), 0)), np.fmax(found.df.reshape(stack), 0)

@@ -11,13 +11,13 @@ from umpbt._support.threads import threaded
 from umpbt._support.typing import FloatArray
 from umpbt._support.validation import Domain, check_flags, common_shape, describe_first, first_index, refuse
 from umpbt.procedures._categories import read_categories
-from umpbt.procedures._counts import Statistic, conclude, guard_sparse, refuse_untestable, tally_counts
+from umpbt.procedures._counts import Statistic, check_counts, conclude, refuse_untestable, table_statistics
 from umpbt.procedures._options import Options
 from umpbt.procedures._table_result import TableResult
 
 WHOLE = Domain("a whole number", -1e15, 1e15, whole=True)
 
-HARMLESS = 0.01  # n δ² / min p bounds the non-centrality that a total off by δ could add
+HARMLESS = 0.1  # n δ² / min p bounds the non-centrality that a total off by δ could add
 ROUNDING = 1e-11  # a δ this small comes from computing the probabilities, however small the least of them
 
 
@@ -53,7 +53,8 @@ def goodness_of_fit_test(
     statistic : {"pearson", "likelihood-ratio", "neyman"}, default "pearson"
         Neyman's modified χ² divides by the observed counts, so none may be 0.
     allow_sparse : bool, default False
-        Accept a Pearson statistic that favours H₁ mostly through cells expected to hold under 1.
+        Keep Pearson's statistic even where a few thinly expected cells inflate it. By default the
+        likelihood-ratio statistic then takes its place, and the result's `sparse` is true.
     alpha, gamma, log_gamma : array_like, optional
         At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
     workers : int, default 1
@@ -76,7 +77,9 @@ def goodness_of_fit_test(
         counts = np.broadcast_to(counts, common_shape(observed=counts, expected=weights))
     stack, categories = counts.shape[:-1], counts.shape[-1]
     spread = np.broadcast_to(weights, counts.shape) if stack else weights
-    tally = tally_counts(counts, "observed", spread, statistic, False)
+    tally = table_statistics(counts, spread, statistic, False, allow_sparse)
+    if tally.any_invalid:
+        check_counts(counts, "observed")
     n = tally.totals.reshape(stack)
     if expected is not None:
         _refuse_impossible(counts, weights, labels)
@@ -92,8 +95,6 @@ def goodness_of_fit_test(
     if not stack and (np.isnan(result.statistic).any() if adjusted else math.isnan(tally.statistic[0])):
         needs = "a count above 0, and at least ddof + 2 categories in which something is expected"
         refuse_untestable(result, counts, "observed", needs)
-    if tally.any_sparse and not allow_sparse:
-        return guard_sparse(result, tally.sparse.reshape(stack), counts, "observed")
     return result
 
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from umpbt._base.result import Result
 from umpbt._support.immutable import lazy
 from umpbt._support.report import show
-from umpbt._support.typing import Float, FloatArray
+from umpbt._support.typing import Bool, Float, FloatArray
 
 
 class TableResult(Result):
@@ -26,6 +26,7 @@ class TableResult(Result):
 
     # Expected counts are kept as their factors, which take less room and are not the caller's to change.
     _df: Float
+    _sparse: Bool
     _row_totals: np.ndarray  # (..., rows), or (...) for goodness of fit
     _weights: np.ndarray  # (..., columns): the column totals, or the null's probabilities or counts
     _one_way: bool
@@ -35,6 +36,11 @@ class TableResult(Result):
     def df(self) -> Float:
         """Each table's degrees of freedom without its empty lines; NaN if it has none, or a count is missing."""
         return self._df if self._df.shape == self.statistic.shape else np.broadcast_to(self._df, self.statistic.shape)
+
+    @property
+    def sparse(self) -> Bool:
+        """Whether Pearson's statistic could not be trusted, so that `statistic` is the likelihood ratio's G."""
+        return np.broadcast_to(self._sparse, self.statistic.shape)[()]
 
     @lazy
     def expected(self) -> FloatArray:
@@ -52,16 +58,20 @@ class TableResult(Result):
 
     def _scaled(self, rows: Float, weights: Float, axes: int) -> FloatArray:
         """Rows times weights over the weights' total; a power of two keeps the product in range."""
-        mantissa, power = np.frexp(np.sum(self._weights, axis=-1, dtype=float)[(..., *[None] * axes)])
+        mantissa, power = np.frexp(np.sum(self._weights, axis=-1)[(..., *[None] * axes)])
         with np.errstate(all="ignore"):
-            return np.multiply(rows, np.ldexp(weights.astype(float), -power), order="C") / np.maximum(mantissa, 0.5)  # type: ignore[no-any-return]
+            return np.multiply(rows, np.ldexp(weights, -power), order="C") / np.maximum(mantissa, 0.5)  # type: ignore[no-any-return]
 
     def _columns(self) -> dict[str, ArrayLike]:
-        return {**super()._columns(), "df": self.df, "min_expected": self.min_expected}
+        return {**super()._columns(), "df": self.df, "min_expected": self.min_expected, "sparse": self.sparse}
 
     def _rows(self) -> dict[str, str]:
         rows = super()._rows()
-        return {"statistic": rows.pop("statistic"), "least expected count": show(self.min_expected), **rows}
+        first = {"statistic": rows.pop("statistic")}
+        if sparse := np.count_nonzero(self.sparse):
+            which = f"{sparse} of {self.sparse.size}" if self.sparse.ndim else "yes"
+            first["sparse"] = f"{which}, so the likelihood-ratio statistic replaces Pearson's"
+        return {**first, "least expected count": show(self.min_expected), **rows}
 
 
 def _least_positive(totals: FloatArray) -> Float:

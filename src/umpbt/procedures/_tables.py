@@ -14,9 +14,8 @@ from umpbt.procedures._counts import (
     as_counts,
     check_counts,
     conclude,
-    guard_sparse,
     refuse_untestable,
-    tally_counts,
+    table_statistics,
 )
 from umpbt.procedures._options import Options
 from umpbt.procedures._table_result import TableResult
@@ -66,7 +65,8 @@ def contingency_test(
         data. By default a single table loses the totals labelled All, Total or Sum, and raises if it
         seems to hold others; a stack is taken as it is.
     allow_sparse : bool, default False
-        Accept a Pearson statistic that favours H₁ mostly through cells expected to hold under 1.
+        Keep Pearson's statistic even where a few thinly expected cells inflate it. By default the
+        likelihood-ratio statistic then takes its place, and the result's `sparse` is true.
     alpha, gamma, log_gamma : array_like, optional
         At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
     workers : int, default 1
@@ -87,12 +87,14 @@ def contingency_test(
     stack = counts.shape[:-2]
     if margins:
         counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, True)
-    tally = tally_counts(counts, "table", None, statistic, correction)
+    tally = table_statistics(counts, None, statistic, correction, allow_sparse)
+    if tally.any_invalid:
+        check_counts(counts, "table")
     if margins is None and not stack:
         labelled = column_labels and (named_total(row_labels), named_total(column_labels)) != (None, None)
         if labelled or may_hold_totals(tally.totals[:, 0].tolist(), len(counts)):
             counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, None)
-            tally = tally_counts(counts, "table", None, statistic, correction)
+            tally = table_statistics(counts, None, statistic, correction, allow_sparse)
 
     rows, totals = counts.shape[-2], tally.totals.T.reshape((*stack, len(tally.totals)))
     options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
@@ -107,6 +109,4 @@ def contingency_test(
     )
     if not stack and math.isnan(tally.statistic[0]):
         refuse_untestable(result, counts, "table", "at least two rows and two columns that are not empty")
-    if tally.any_sparse and not allow_sparse:
-        return guard_sparse(result, tally.sparse.reshape(stack), counts, "table")
     return result

@@ -13,7 +13,7 @@ from umpbt._support.typing import Float
 from umpbt._support.validation import common_shape
 from umpbt.simulation._driver import Seed, check_extent, run
 from umpbt.simulation._results import Simulation
-from umpbt.simulation._tasks import Block, Study
+from umpbt.simulation._tasks import Study, TestedDraws
 
 
 class Draws(NamedTuple):
@@ -23,7 +23,7 @@ class Draws(NamedTuple):
     theta: Float
     shape: tuple[int, ...]
 
-    def blocks(self, sizes: Iterable[int], total: int, generator: np.random.Generator) -> Iterator[Block]:
+    def blocks(self, sizes: Iterable[int], total: int, generator: np.random.Generator) -> Iterator[TestedDraws]:
         """Draw from the model, and apply the design."""
         replicates_last = (*range(1, len(self.shape) + 1), 0)
         for size in sizes:
@@ -31,7 +31,7 @@ class Draws(NamedTuple):
             # Kernels are fastest along the longer direction.
             log_bf = self.design._log_bf(np.asarray(y, float, "F" if size * size > y.size else "C"))
             reject = log_bf > self.design.log_gamma
-            yield Block(log_bf.transpose(replicates_last), reject.transpose(replicates_last))
+            yield TestedDraws(log_bf.transpose(replicates_last), reject.transpose(replicates_last))
 
 
 def simulate(

@@ -8,9 +8,9 @@ import numpy as np
 from umpbt import _core
 from umpbt._support.grouping import group
 from umpbt._support.typing import FloatArray
-from umpbt.procedures._counts import Statistic, tally_counts
+from umpbt.procedures._counts import Statistic, table_statistics
 from umpbt.simulation._multinomial import multinomial_sampler
-from umpbt.simulation._tasks import Block
+from umpbt.simulation._tasks import TestedDraws
 
 
 class TableDraws(NamedTuple):
@@ -21,12 +21,13 @@ class TableDraws(NamedTuple):
     shape: tuple[int, ...]  # of one table
     expected: FloatArray | None  # for goodness of fit
     statistic: Statistic
+    allow_sparse: bool
     df: float
     alpha: FloatArray | None  # each of these has one row for each threshold, and one column
     theta: FloatArray
     log_gamma: FloatArray
 
-    def blocks(self, sizes: Iterable[int], total: int, generator: np.random.Generator) -> Iterator[Block]:
+    def blocks(self, sizes: Iterable[int], total: int, generator: np.random.Generator) -> Iterator[TestedDraws]:
         """Draw counts, and test them as `contingency_test` or `goodness_of_fit_test` would."""
         # Copies, since arrays that came through Dask can be unaligned.
         lines = zip(self.probabilities.copy(), self.totals, strict=True)
@@ -40,14 +41,14 @@ class TableDraws(NamedTuple):
                 sampler.fill(generator, room[:, line])
             counts = room.reshape(size, *self.shape)
             weights = None if expected is None else np.broadcast_to(expected, counts.shape)
-            found = tally_counts(counts, "table", weights, self.statistic, False)
+            found = table_statistics(counts, weights, self.statistic, allow_sparse=self.allow_sparse)
             if found.least_df < self.df:
                 df, theta, log_gamma = found.df, *self._designs(found.df)
             else:
                 df, theta, log_gamma = self.df, self.theta, self.log_gamma
             log_bf = _core.chi2_log_bf(found.statistic, df, theta)
             lost = size - np.count_nonzero(found.df == whole_df) if weights is None else 0
-            yield Block(log_bf, log_bf > log_gamma, int(lost))
+            yield TestedDraws(log_bf, log_bf > log_gamma, int(lost))
 
     def _designs(self, df: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Each table's θ and log γ, solved once for each distinct df. θ is NaN where no UMPBT exists."""

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from umpbt._base.threshold import read_threshold
 from umpbt._support.typing import Float, FloatArray
-from umpbt._support.validation import HUGE, check_choice, common_shape
+from umpbt._support.validation import HUGE, check_choice, check_flags, common_shape
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.procedures._counts import Statistic
 from umpbt.simulation._driver import Seed, check_extent, run
@@ -55,6 +55,7 @@ def simulate_tables(
     fixed: Literal["rows", "columns"] | None = None,
     expected: ArrayLike | None = None,
     statistic: Statistic = "pearson",
+    allow_sparse: bool = False,
     alpha: ArrayLike | None = None,
     gamma: ArrayLike | None = None,
     log_gamma: ArrayLike | None = None,
@@ -65,7 +66,7 @@ def simulate_tables(
 ) -> TableSimulation:
     """Simulate the χ² test of independence, of equal multinomials, or of goodness of fit.
 
-    Each table is tested as with ``allow_sparse=True``: empty rows and columns are dropped, and df
+    Each table is tested as by `contingency_test`: empty rows and columns are dropped, and df
     follows. A table that cannot be tested counts as not rejecting. The leading axes of
     `probabilities`, `n` and the threshold broadcast to a grid, and points that differ only in their
     threshold share their draws.
@@ -86,6 +87,8 @@ def simulate_tables(
         The null's probabilities for goodness of fit; uniform by default.
     statistic : {"pearson", "likelihood-ratio", "neyman"}, default "pearson"
         The χ² statistic.
+    allow_sparse : bool, default False
+        Keep Pearson's statistic even for sparse tables, as in `contingency_test`.
     alpha, gamma, log_gamma : array_like, optional
         At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
     rng, workers, progress, keep_log_bf : optional
@@ -102,6 +105,7 @@ def simulate_tables(
     (array([0.5, 0.8]), array([0.516, 0.807]))
     """
     check_choice(statistic, "statistic", get_args(Statistic))
+    check_flags(allow_sparse=allow_sparse)
     population = read_population(probabilities, n, fixed, expected)
     threshold, drawn = read_threshold(alpha, gamma, log_gamma), population.grid()
     grid = drawn
@@ -122,6 +126,7 @@ def simulate_tables(
             population.shape,
             None if population.expected is None else layout.pick(population.expected, 1, row),
             statistic,
+            allow_sparse,
             float(layout.pick(np.asarray(df), 0, row)),
             None if levels is None else levels[row, :, None],
             thetas[row, :, None],

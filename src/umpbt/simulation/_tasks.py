@@ -20,7 +20,7 @@ MOST_TASK_WORK = 2**24
 SOURCE_WORK = 2**13  # setting up a source
 
 
-class Block(NamedTuple):
+class TestedDraws(NamedTuple):
     """Some tested draws, which run along the last axis."""
 
     log_bf: FloatArray  # NaN where a draw cannot be tested
@@ -31,7 +31,7 @@ class Block(NamedTuple):
 class Source(Protocol):
     """A part of the grid that is drawn together. It must pickle."""
 
-    def blocks(self, sizes: Iterable[int], total: int, generator: np.random.Generator) -> Iterator[Block]:
+    def blocks(self, sizes: Iterable[int], total: int, generator: np.random.Generator) -> Iterator[TestedDraws]:
         """One block of each size; the sizes add up to `total`."""
 
 

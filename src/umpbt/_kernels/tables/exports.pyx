@@ -5,48 +5,45 @@ cimport numpy as cnp
 from libc.math cimport INFINITY
 
 from umpbt._kernels.simd.loop cimport raised_flags, restore_flags
-from umpbt._kernels.simd.vector cimport (
-    LANES, any_lane, greater, lane, mask, maximum, minimum, nowhere, routine, select, splat, vec,
-)
+from umpbt._kernels.simd.vector cimport LANES, any_lane, lane, maximum, minimum, routine, select, splat, vec
 from umpbt._kernels.tables.quadratic_form cimport ASYMMETRIC, INDEFINITE, MAX_ORDER, factorise, quadratic_form
 from umpbt._kernels.tables.stacks cimport Stack, any_invalid, as_stack, prefetch_tile, read_tile
-from umpbt._kernels.tables.statistics cimport LIKELIHOOD_RATIO, NEYMAN, PEARSON, Summary, contingency, goodness_of_fit
+from umpbt._kernels.tables.statistics cimport (
+    LIKELIHOOD_RATIO, NEYMAN, PEARSON, Method, Summary, contingency, goodness_of_fit,
+)
 from umpbt._kernels.tables.wide cimport wide_contingency, wide_goodness_of_fit
 
 cnp.import_array()
 
 cdef enum:
     TILE_CELLS = 256  # a larger table is read along its longer side
-    EXACT_IN_FLOAT32 = 16777216
+    LOOKAHEAD = 4  # tiles: their work takes about as long as a fetch from memory
 
-KINDS = {"pearson": PEARSON, "likelihood-ratio": LIKELIHOOD_RATIO, "neyman": NEYMAN}
+STATISTICS = {"pearson": PEARSON, "likelihood-ratio": LIKELIHOOD_RATIO, "neyman": NEYMAN}
 MATRIX_FAULTS = {"symmetric": ASYMMETRIC, "positive definite": INDEFINITE}
 LARGEST_ORDER = MAX_ORDER
 
 
-cdef struct Task:
+cdef struct Scan:
+    # One pass over a stack: what to read, and where to write.
     Stack counts
     Stack weights  # with no data for a test of independence
-    int kind
-    bint correction
+    Method method
     Py_ssize_t tables
     Py_ssize_t lines  # totals kept for each table
     double* statistic
     double* df
-    void* totals
-    bint narrow  # the totals are float32
+    double* totals
     cnp.npy_bool* sparse
 
 
 cdef struct Findings:
     bint invalid
-    bint sparse
-    bint rounded
     vec least_df
     vec most_df
 
 
-cdef inline void write(cython.floating* target, vec values, Py_ssize_t count) noexcept nogil:
+cdef inline void write(double* target, vec values, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t k
     if count == LANES:  # a constant, so that this loop is one store
         for k in range(LANES):
@@ -57,128 +54,116 @@ cdef inline void write(cython.floating* target, vec values, Py_ssize_t count) no
 
 
 cdef inline void record(
-    const Task* task, Py_ssize_t first, Py_ssize_t count, Summary summary, Findings* found
+    const Scan* scan, Py_ssize_t first, Py_ssize_t count, Summary summary, Findings* found
 ) noexcept nogil:
     cdef Py_ssize_t k
-    write(task.statistic + first, summary.statistic, count)
-    write(task.df + first, summary.df, count)
+    write(scan.statistic + first, summary.statistic, count)
+    write(scan.df + first, summary.df, count)
     found.least_df, found.most_df = minimum(found.least_df, summary.df), maximum(found.most_df, summary.df)
     if any_lane(summary.sparse):
-        found.sparse = True
         for k in range(count):
-            task.sparse[first + k] = lane(select(summary.sparse, 1, 0), k) != 0
+            scan.sparse[first + k] = lane(select(summary.sparse, 1, 0), k) != 0
 
 
-cdef routine run_tiles(const Task* task, Py_ssize_t start, Py_ssize_t stop, Findings* found) noexcept nogil:
+cdef routine run_tiles(const Scan* scan, Py_ssize_t start, Py_ssize_t stop, Findings* found) noexcept nogil:
     cdef vec cells[TILE_CELLS]
     cdef vec weights[TILE_CELLS]
     cdef vec totals[TILE_CELLS + 1]
-    cdef Py_ssize_t count, k, first = start, rows = task.counts.rows, columns = task.counts.columns
-    cdef mask rounded = nowhere()
+    cdef Py_ssize_t count, k, first = start, rows = scan.counts.rows, columns = scan.counts.columns
     cdef Summary summary
     while first < stop:
         count = min(<Py_ssize_t>LANES, stop - first)
-        read_tile(&task.counts, first, count, <double*>cells)
-        prefetch_tile(&task.counts, first + 4 * LANES)
+        read_tile(&scan.counts, first, count, <double*>cells)
+        prefetch_tile(&scan.counts, first + LOOKAHEAD * LANES)
         found.invalid |= any_invalid(<double*>cells, rows * columns)
-        if task.weights.data == NULL:
-            summary = contingency(<double*>cells, rows, columns, task.kind, task.correction, <double*>totals)
+        if scan.weights.data == NULL:
+            summary = contingency(<double*>cells, rows, columns, scan.method, <double*>totals)
         else:
-            if first == start or task.weights.table_step:
-                read_tile(&task.weights, first, count, <double*>weights)
-            summary = goodness_of_fit(<double*>cells, <double*>weights, columns, task.kind, <double*>totals)
-        record(task, first, count, summary, found)
-        for k in range(task.lines):
-            if task.narrow:
-                write(<float*>task.totals + k * task.tables + first, totals[k], count)
-                rounded |= greater(totals[k], EXACT_IN_FLOAT32)
-            else:
-                write(<double*>task.totals + k * task.tables + first, totals[k], count)
+            if first == start or scan.weights.table_step:
+                read_tile(&scan.weights, first, count, <double*>weights)
+            summary = goodness_of_fit(<double*>cells, <double*>weights, columns, scan.method, <double*>totals)
+        record(scan, first, count, summary, found)
+        for k in range(scan.lines):
+            write(scan.totals + k * scan.tables + first, totals[k], count)
         first += count
-    found.rounded = any_lane(rounded)
 
 
 cdef routine run_wide(
-    const Task* task, Py_ssize_t start, Py_ssize_t stop, double* totals, Findings* found
+    const Scan* scan, Py_ssize_t start, Py_ssize_t stop, double* totals, Findings* found
 ) noexcept nogil:
-    cdef Stack counts = task.counts
+    cdef Stack counts = scan.counts
     cdef Py_ssize_t table, k, rows = counts.rows, columns = counts.columns
     cdef double* row_totals = totals
     cdef double* column_totals = totals + rows + LANES
     cdef double* margins[2]
     cdef Summary summary
     margins[0], margins[1] = row_totals, column_totals
-    if rows > columns and task.weights.data == NULL:
+    if rows > columns and scan.weights.data == NULL:
         counts.rows, counts.row_step, counts.columns, counts.column_step = (
             columns, counts.column_step, rows, counts.row_step
         )
         margins[0], margins[1] = column_totals, row_totals
     for table in range(start, stop):
-        if task.weights.data == NULL:
-            summary = wide_contingency(
-                &counts, table, task.kind, task.correction, margins[0], margins[1], &found.invalid
-            )
+        if scan.weights.data == NULL:
+            summary = wide_contingency(&counts, table, scan.method, margins[0], margins[1], &found.invalid)
         else:
-            summary = wide_goodness_of_fit(&counts, &task.weights, table, task.kind, row_totals, &found.invalid)
-        record(task, table, 1, summary, found)
-        for k in range(task.lines):
-            (<double*>task.totals)[k * task.tables + table] = row_totals[k] if k < rows else column_totals[k - rows]
+            summary = wide_goodness_of_fit(&counts, &scan.weights, table, scan.method, row_totals, &found.invalid)
+        record(scan, table, 1, summary, found)
+        for k in range(scan.lines):
+            scan.totals[k * scan.tables + table] = row_totals[k] if k < rows else column_totals[k - rows]
 
 
 @cython.final
 @cython.auto_pickle(False)
-cdef class Tally:
+cdef class TableStatistics:
     """The statistics of an aligned, native array of shape (tables, rows, columns), once `run` has covered it.
 
     With float64 `weights` of the same shape, each table is one row to test for goodness of fit. `totals` has a
     column per table: its row totals, then for independence its column totals. The other arrays are a `Summary`'s.
-    With `narrow`, small tables' totals are float32, which is exact unless `any_rounded`.
     """
 
-    cdef Task task
+    cdef Scan scan
     cdef tuple inputs
     cdef readonly cnp.ndarray statistic, df, sparse, totals
-    cdef readonly bint any_invalid, any_sparse, any_rounded
+    cdef readonly bint any_invalid
     cdef bint tiled
     cdef readonly double least_df, most_df
 
-    def __init__(self, cnp.ndarray counts, cnp.ndarray weights, int kind, bint correction, bint narrow=False):
+    def __init__(self, cnp.ndarray counts, cnp.ndarray weights, statistic, bint correction, bint allow_sparse):
         cdef Stack stack = as_stack(counts)
         cdef cnp.npy_intp[2] shape = [stack.rows + stack.columns if weights is None else 1, counts.shape[0]]
         self.inputs = counts, weights
         self.tiled = 0 < stack.rows * stack.columns <= TILE_CELLS
-        self.task.narrow = narrow and self.tiled
         self.statistic = cnp.PyArray_EMPTY(1, &shape[1], cnp.NPY_DOUBLE, False)
         self.df = cnp.PyArray_EMPTY(1, &shape[1], cnp.NPY_DOUBLE, False)
         self.sparse = cnp.PyArray_ZEROS(1, &shape[1], cnp.NPY_BOOL, False)
-        self.totals = cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT if self.task.narrow else cnp.NPY_DOUBLE, False)
+        self.totals = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, False)
         self.least_df, self.most_df = INFINITY, 0
-        self.task.counts, self.task.kind, self.task.correction = stack, kind, correction
-        self.task.lines, self.task.tables = shape[0], shape[1]
-        self.task.statistic, self.task.df = <double*>self.statistic.data, <double*>self.df.data
-        self.task.totals, self.task.sparse = self.totals.data, <cnp.npy_bool*>self.sparse.data
+        self.scan.counts = stack
+        self.scan.method = Method(statistic=STATISTICS[statistic], correction=correction, allow_sparse=allow_sparse)
+        self.scan.lines, self.scan.tables = shape[0], shape[1]
+        self.scan.statistic, self.scan.df = <double*>self.statistic.data, <double*>self.df.data
+        self.scan.totals, self.scan.sparse = <double*>self.totals.data, <cnp.npy_bool*>self.sparse.data
         if weights is not None:
-            self.task.weights = as_stack(weights)
+            self.scan.weights = as_stack(weights)
 
     def run(self, slice part):
         """Test these tables, without the GIL."""
         cdef Py_ssize_t start = part.start, stop = part.stop
-        cdef Findings found = Findings(False, False, False, splat(INFINITY), splat(0))
-        cdef cnp.npy_intp room = self.task.lines + 2 * LANES + 1
+        cdef Findings found = Findings(invalid=False, least_df=splat(INFINITY), most_df=splat(0))
+        cdef cnp.npy_intp room = self.scan.lines + 2 * LANES + 1  # a wide table's margins, each padded to whole vectors
         cdef cnp.ndarray scratch
         cdef int k, flags = raised_flags()
         if self.tiled:
             with nogil:
-                run_tiles(&self.task, start, stop, &found)
+                run_tiles(&self.scan, start, stop, &found)
         else:
             scratch = cnp.PyArray_EMPTY(1, &room, cnp.NPY_DOUBLE, False)
             with nogil:
-                run_wide(&self.task, start, stop, <double*>scratch.data, &found)
+                run_wide(&self.scan, start, stop, <double*>scratch.data, &found)
         restore_flags(flags)
         with cython.critical_section(self):
             self.any_invalid |= found.invalid
-            self.any_sparse |= found.sparse
-            self.any_rounded |= found.rounded
             for k in range(LANES):
                 self.least_df = min(self.least_df, lane(found.least_df, k))
                 self.most_df = max(self.most_df, lane(found.most_df, k))

@@ -5,6 +5,9 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, u
 
 from umpbt._kernels.simd.vector cimport LANES, any_lane, floor, greater, less, load, mask, nowhere, prefetch, vec
 
+cdef enum:
+    CACHE_LINE = 64  # bytes
+
 ctypedef fused number:
     double
     float
@@ -41,8 +44,9 @@ cdef struct Walk:
 cdef inline Stack as_stack(cnp.ndarray array):
     """For an aligned array of one of the `number` types."""
     return Stack(
-        array.data, array.descr.kind, cnp.PyArray_ITEMSIZE(array), array.shape[1], array.shape[2],
-        array.strides[0], array.strides[1], array.strides[2],
+        data=array.data, kind=array.descr.kind, itemsize=cnp.PyArray_ITEMSIZE(array),
+        rows=array.shape[1], columns=array.shape[2],
+        table_step=array.strides[0], row_step=array.strides[1], column_step=array.strides[2],
     )
 
 
@@ -87,7 +91,7 @@ cdef inline void gather(const Stack* stack, const char* first, Walk walk, double
 
 cdef inline void read_tile(const Stack* stack, Py_ssize_t first, Py_ssize_t tables, double* tile) noexcept nogil:
     """Up to LANES tables, one to a lane."""
-    cdef Walk walk = Walk(stack.columns, stack.column_step, tables, stack.table_step)
+    cdef Walk walk = Walk(count=stack.columns, step=stack.column_step, lanes=tables, lane_step=stack.table_step)
     cdef const char* corner = stack.data + first * stack.table_step
     cdef Py_ssize_t i
     for i in range(stack.rows):
@@ -97,9 +101,9 @@ cdef inline void read_tile(const Stack* stack, Py_ssize_t first, Py_ssize_t tabl
 cdef inline void prefetch_tile(const Stack* stack, Py_ssize_t first) noexcept nogil:
     """Ask early for a tile's memory, since `read_tile` jumps about too much for the CPU to foresee it."""
     cdef Py_ssize_t line
-    if stack.table_step <= 8 * stack.rows * stack.columns:
-        for line in range(LANES * stack.table_step // 64):
-            prefetch(stack.data + first * stack.table_step + 64 * line)
+    if stack.table_step <= <Py_ssize_t>sizeof(double) * stack.rows * stack.columns:  # else it has gaps
+        for line in range(LANES * stack.table_step // CACHE_LINE):
+            prefetch(stack.data + first * stack.table_step + CACHE_LINE * line)
 
 
 cdef inline Py_ssize_t read_run(
@@ -108,14 +112,14 @@ cdef inline Py_ssize_t read_run(
     """Consecutive cells of one row, padded with zeros. Returns the number of vectors."""
     cdef Py_ssize_t step = stack.column_step, full = length // LANES, rest = length % LANES
     cdef const char* first = stack.data + table * stack.table_step + row * stack.row_step + column * step
-    gather(stack, first, Walk(full, LANES * step, LANES, step), run)
+    gather(stack, first, Walk(count=full, step=LANES * step, lanes=LANES, lane_step=step), run)
     if rest:
-        gather(stack, first + full * LANES * step, Walk(1, 0, rest, step), run + full * LANES)
+        gather(stack, first + full * LANES * step, Walk(count=1, step=0, lanes=rest, lane_step=step), run + full * LANES)
     return full + (rest > 0)
 
 
 cdef inline bint any_invalid(const double* cells, Py_ssize_t count) noexcept nogil:
-    """Whether `count` vectors hold anything but NaN and whole numbers from 0 to 1e290."""
+    """Whether `count` vectors hold anything but NaN and whole numbers from 0 to 1e290, whose totals cannot overflow."""
     cdef mask found = nowhere()
     cdef vec x
     cdef Py_ssize_t k

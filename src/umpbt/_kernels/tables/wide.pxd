@@ -4,9 +4,22 @@ from libc.string cimport memset
 
 from umpbt._kernels.simd.abi cimport BLOCK_SIZE
 from umpbt._kernels.simd.block cimport VECTORS
-from umpbt._kernels.simd.vector cimport LANES, lane, load, splat, store, vec
+from umpbt._kernels.simd.vector cimport LANES, any_lane, greater, lane, load, splat, store, vec
 from umpbt._kernels.tables.stacks cimport Stack, any_invalid, read_run
-from umpbt._kernels.tables.statistics cimport Summary, Sums, add_row, begin_sums, occupied, sum_of, summarise
+from umpbt._kernels.tables.statistics cimport (
+    LIKELIHOOD_RATIO, Method, Statistic, Summary, Sums, add_row, begin_sums, occupied, settle, sum_of, summarise,
+)
+
+
+cdef struct WideTable:
+    # One table of a stack, with its margins. For goodness of fit, `weights` stands for the column totals.
+    const Stack* counts
+    const Stack* weights
+    Py_ssize_t place
+    const double* row_totals
+    const double* column_totals
+    vec n  # the sum of the column totals
+    vec df
 
 
 cdef inline vec across(vec x) noexcept nogil:
@@ -25,18 +38,43 @@ cdef inline Py_ssize_t read_block(
     return read_run(stack, table, row, start, min(<Py_ssize_t>BLOCK_SIZE, stack.columns - start), <double*>run)
 
 
-cdef inline Summary summarise_across(Sums* sums, vec df, vec total) noexcept nogil:
-    sums.dense, sums.sparse = across(sums.dense), across(sums.sparse)
-    return summarise(sums, df, total)
+cdef inline Py_ssize_t blocks_in_row(const Stack* stack) noexcept nogil:
+    return (stack.columns + BLOCK_SIZE - 1) // BLOCK_SIZE
+
+
+cdef inline Sums sum_wide(const WideTable* table, Statistic statistic, bint correction) noexcept nogil:
+    """The sums over the whole table, in every lane."""
+    cdef vec run[VECTORS]
+    cdef vec weight_run[VECTORS]
+    cdef Sums sums = begin_sums(statistic, correction, table.n, table.df)
+    cdef const double* column_totals = <double*>weight_run
+    cdef Py_ssize_t i, block, count
+    for i in range(table.counts.rows):
+        for block in range(blocks_in_row(table.counts)):
+            count = read_block(table.counts, table.place, i, block, run)
+            if table.weights:
+                read_block(table.weights, table.place, i, block, weight_run)
+            else:
+                column_totals = table.column_totals + block * BLOCK_SIZE
+            add_row(&sums, <double*>run, column_totals, count, splat(table.row_totals[i]))
+    sums.terms, sums.cubes = across(sums.terms), across(sums.cubes)
+    sums.scarce = greater(splat(any_lane(sums.scarce)), 0)
+    return sums
+
+
+cdef inline Summary test_wide(const WideTable* table, vec total, Method method) noexcept nogil:
+    cdef Sums sums = sum_wide(table, method.statistic, method.correction)
+    cdef Summary summary = summarise(&sums, table.df, total, method.allow_sparse)
+    if any_lane(summary.sparse):
+        settle(&summary, sum_wide(table, LIKELIHOOD_RATIO, method.correction).terms)
+    return summary
 
 
 cdef inline Summary wide_contingency(
-    const Stack* stack, Py_ssize_t table, int kind, bint correction, double* row_totals, double* column_totals,
-    bint* invalid,
+    const Stack* stack, Py_ssize_t table, Method method, double* row_totals, double* column_totals, bint* invalid
 ) noexcept nogil:
     """Test one table for independence. `column_totals` has room to be padded to whole vectors."""
     cdef vec run[VECTORS]
-    cdef Py_ssize_t blocks = (stack.columns + BLOCK_SIZE - 1) // BLOCK_SIZE
     cdef Py_ssize_t vectors = (stack.columns + LANES - 1) // LANES
     cdef Py_ssize_t i, k, block, count
     cdef vec partial
@@ -45,7 +83,7 @@ cdef inline Summary wide_contingency(
     memset(column_totals, 0, vectors * sizeof(vec))
     for i in range(stack.rows):
         partial = splat(0)
-        for block in range(blocks):
+        for block in range(blocks_in_row(stack)):
             count, totals = read_block(stack, table, i, block, run), column_totals + block * BLOCK_SIZE
             invalid[0] |= any_invalid(<double*>run, count)
             for k in range(count):
@@ -54,38 +92,31 @@ cdef inline Summary wide_contingency(
         row_totals[i] = lane(across(partial), 0)
         total += row_totals[i]
         rows += row_totals[i] > 0
-
-    cdef vec df = (rows - 1.0) * (across(occupied(column_totals, vectors)) - 1.0)
-    cdef Sums sums = begin_sums(kind, correction, splat(total), df)
-    for i in range(stack.rows):
-        for block in range(blocks):
-            count = read_block(stack, table, i, block, run)
-            add_row(&sums, <double*>run, column_totals + block * BLOCK_SIZE, count, splat(row_totals[i]))
-    return summarise_across(&sums, df, splat(total))
+    cdef WideTable wide = WideTable(
+        counts=stack, weights=NULL, place=table, row_totals=row_totals, column_totals=column_totals, n=splat(total),
+        df=(rows - 1.0) * (across(occupied(column_totals, vectors)) - 1.0),
+    )
+    return test_wide(&wide, wide.n, method)
 
 
 cdef inline Summary wide_goodness_of_fit(
-    const Stack* stack, const Stack* weights, Py_ssize_t table, int kind, double* total, bint* invalid
+    const Stack* stack, const Stack* weights, Py_ssize_t table, Method method, double* total, bint* invalid
 ) noexcept nogil:
     """Test one row of counts against its probabilities or expected counts."""
     cdef vec run[VECTORS]
     cdef vec weight_run[VECTORS]
-    cdef Py_ssize_t block, count, blocks = (stack.columns + BLOCK_SIZE - 1) // BLOCK_SIZE
+    cdef Py_ssize_t block, count
     cdef vec n = splat(0), weight = splat(0), categories = splat(0)
-    for block in range(blocks):
+    for block in range(blocks_in_row(stack)):
         count = read_block(stack, table, 0, block, run)
         read_block(weights, table, 0, block, weight_run)
         invalid[0] |= any_invalid(<double*>run, count)
         n += sum_of(<double*>run, count, 1)
         weight += sum_of(<double*>weight_run, count, 1)
         categories += occupied(<double*>weight_run, count)
-    n = across(n)
-    total[0] = lane(n, 0)
-
-    cdef vec df = across(categories) - 1.0
-    cdef Sums sums = begin_sums(kind, False, across(weight), df)
-    for block in range(blocks):
-        count = read_block(stack, table, 0, block, run)
-        read_block(weights, table, 0, block, weight_run)
-        add_row(&sums, <double*>run, <double*>weight_run, count, n)
-    return summarise_across(&sums, df, n)
+    total[0] = lane(across(n), 0)
+    cdef WideTable wide = WideTable(
+        counts=stack, weights=weights, place=table, row_totals=total, column_totals=NULL, n=across(weight),
+        df=across(categories) - 1.0,
+    )
+    return test_wide(&wide, splat(total[0]), method)

@@ -210,3 +210,8 @@ def test_two_sided_bayes_factor_and_power(case, side, theta, gamma):
     assert_array_equal(result.reject, (y < design.critical_lower) | (y > design.critical_upper))
     power = case.beyond(design.critical_lower, False, theta) + case.beyond(design.critical_upper, True, theta)
     assert_allclose(design.power(theta), power, rtol=1e-8, atol=1e-13)
+
+
+def test_both_modes_of_a_poisson_count_have_a_pvalue_of_1():
+    """100 × 0.07 rounds to just above 7, and a mean of 7 makes 6 and 7 equally likely."""
+    assert_allclose(umpbt.Poisson(100, 0.07).design(gamma=3).test([6, 7]).pvalue, 1)

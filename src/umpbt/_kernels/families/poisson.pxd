@@ -11,7 +11,7 @@ from umpbt._kernels.families.terms cimport greatest_fall, greatest_rise, log_cha
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport VECTORS, add_output, bind3, get, put, varying, written
 from umpbt._kernels.simd.elementary cimport is_finite
-from umpbt._kernels.simd.vector cimport at_least, greater, maximum, routine, select, splat, vec
+from umpbt._kernels.simd.vector cimport at_least, floor, greater, maximum, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_poisson
 from umpbt._kernels.special.gamma_tail cimport gamma_tail
 
@@ -34,7 +34,7 @@ cdef inline Bracket poisson_bracket(vec log_gamma, vec side, const vec* fixed) n
 
 cdef inline Shape poisson_shape(const vec* fixed) noexcept nogil:
     cdef vec mean = fixed[0] * fixed[1]
-    return Shape(fixed[1], splat(0), splat(INFINITY), mean, mean, splat(1), mean)
+    return Shape(fixed[1], splat(0), splat(INFINITY), mean, mean, splat(1), floor(mean))
 
 
 cdef inline routine poisson_tail(const Block* block) noexcept nogil:

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from umpbt._base.design import Design, require_design
 from umpbt._support.typing import Float
 from umpbt._support.validation import common_shape
+from umpbt.simulation._chunks import Study, TestedDraws
 from umpbt.simulation._driver import Seed, check_extent, run
 from umpbt.simulation._results import Simulation
-from umpbt.simulation._tasks import Study, TestedDraws
 
 
 class Draws(NamedTuple):
@@ -82,8 +82,9 @@ def simulate(
         raise ValueError("design cannot be simulated, because its model was given no distribution for y")
     truth = design.model._theta_domain.view(theta, "theta") + 0.0  # a copy, without the −0 that samplers refuse
     grid = common_shape(design=design, theta=truth)
-    count = check_extent(grid, replicates, keep_log_bf)
+    count = check_extent(grid, replicates)
     drawn = common_shape(**design.model._parameters(), theta=truth) if grid else ()
     draws = Draws(design, truth, (1,) * (len(grid) - len(drawn)) + drawn)
-    study = Study(lambda _: draws, (1, *grid), design.model._draw_work(math.prod(grid)), count, keep_log_bf)
-    return Simulation(design, truth, count, run(study, rng, workers, progress).arranged(lambda sums: sums[0]))
+    study = Study((1, *grid), design.model._draw_work(math.prod(grid)), count, keep_log_bf)
+    totals = run(study, lambda _: draws, rng, workers, progress)
+    return Simulation(design, truth, count, {name: values[0] for name, values in totals.items()})

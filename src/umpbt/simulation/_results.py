@@ -10,7 +10,7 @@ from umpbt._interop.frames import tidy_frame
 from umpbt._support.immutable import Immutable, lazy
 from umpbt._support.report import report, show, show_exp
 from umpbt._support.typing import Float, FloatArray
-from umpbt.simulation._tasks import Tally
+from umpbt.simulation._chunks import Totals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,6 +23,10 @@ class Simulation(Immutable):
     ----------
     rate : float or ndarray
         The share of draws whose Bayes factor exceeds γ.
+    standard_error : float or ndarray
+        The Monte Carlo standard error of `rate`.
+    mean_log_bf : float or ndarray
+        The mean log Bayes factor of the draws that could be tested; NaN if none could.
     log_bf : ndarray or None
         With ``keep_log_bf=True``, each replicate's log Bayes factor, along the last axis.
     design : Design
@@ -42,30 +46,20 @@ class Simulation(Immutable):
     __module__ = "umpbt"
 
     rate: Float
+    standard_error: Float
+    mean_log_bf: Float
     log_bf: FloatArray | None
     design: Design
     theta: Float
     replicates: int
-    _tally: Tally
 
-    def __init__(self, design: Design, theta: Float, replicates: int, tally: Tally, **more: Any) -> None:
-        """Take over a tally that has the grid's shape."""
-        sums = tally._replace(log_bf=None)
-        rate = tally.rejected / replicates
-        self._set(
-            design=design, theta=theta, replicates=replicates, rate=rate, log_bf=tally.log_bf, _tally=sums, **more
-        )
-
-    @lazy
-    def standard_error(self) -> Float:
-        """The Monte Carlo standard error of `rate`."""
-        return np.sqrt(self.rate * (1 - self.rate) / self.replicates)
-
-    @lazy
-    def mean_log_bf(self) -> Float:
-        """The mean log Bayes factor of the draws that could be tested; NaN if none could."""
-        with np.errstate(all="ignore"):
-            return self._tally.log_bf_share * (self.replicates / (self.replicates - self._tally.untestable))
+    @np.errstate(all="ignore")
+    def __init__(self, design: Design, theta: Float, replicates: int, totals: Totals, **more: Any) -> None:
+        """Take over totals that have the grid's shape."""
+        rate = totals["rejected"] / replicates
+        mean = totals["log_bf_share"] * (replicates / (replicates - totals["untestable"]))
+        self._set(design=design, theta=theta, replicates=replicates, log_bf=totals.get("log_bf"), **more)
+        self._set(rate=rate, standard_error=np.sqrt(rate * (1 - rate) / replicates), mean_log_bf=mean)
 
     @lazy
     def power(self) -> Float:
@@ -111,6 +105,10 @@ class TableSimulation(Simulation):
         The number of observations in a table.
     effect_size : float or ndarray
         Cohen's w.
+    lost_share : float or ndarray
+        The share of tables with an empty row or column; 0 for goodness of fit.
+    untestable_share : float or ndarray
+        The share of tables that could not be tested, which count as not rejecting.
 
     Examples
     --------
@@ -123,21 +121,13 @@ class TableSimulation(Simulation):
 
     n: Float
     effect_size: Float
+    lost_share: Float
+    untestable_share: Float
 
     @property
     def asymptotic_power(self) -> Float:
         """The power by the non-central χ² approximation."""
         return self.power
-
-    @lazy
-    def lost_share(self) -> Float:
-        """The share of tables with an empty row or column; 0 for goodness of fit."""
-        return self._tally.lost / self.replicates
-
-    @lazy
-    def untestable_share(self) -> Float:
-        """The share of tables that could not be tested, which count as not rejecting."""
-        return self._tally.untestable / self.replicates
 
     def _columns(self) -> dict[str, ArrayLike]:
         shares = {name: getattr(self, name) for name in ("asymptotic_power", "lost_share", "untestable_share")}

@@ -9,8 +9,8 @@ from umpbt import _core
 from umpbt._support.grouping import group
 from umpbt._support.typing import FloatArray
 from umpbt.procedures._counts import Statistic, table_statistics
+from umpbt.simulation._chunks import TestedDraws
 from umpbt.simulation._multinomial import multinomial_sampler
-from umpbt.simulation._tasks import TestedDraws
 
 
 class TableDraws(NamedTuple):

@@ -12,11 +12,11 @@ from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import HUGE, check_choice, check_flags, common_shape
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.procedures._counts import Statistic
+from umpbt.simulation._chunks import Study
 from umpbt.simulation._driver import Seed, check_extent, run
 from umpbt.simulation._population import read_population
 from umpbt.simulation._results import TableSimulation
 from umpbt.simulation._table_draws import TableDraws
-from umpbt.simulation._tasks import Study
 
 
 class Layout:
@@ -111,7 +111,7 @@ def simulate_tables(
     grid = drawn
     if threshold and threshold.value.shape:
         grid = common_shape(**{"probabilities and n": np.broadcast_to(0, drawn), threshold.keyword: threshold.value})
-    count = check_extent(grid, replicates, keep_log_bf)
+    count = check_extent(grid, replicates)
     total, effect, df = population.asymptotics()
     design = ChiSquared(df).design(alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
@@ -133,8 +133,9 @@ def simulate_tables(
             log_gammas[row, :, None],
         )
 
-    study = Study(source, layout.shape, math.prod(population.shape) + layout.shape[1], count, keep_log_bf)
-    tally = run(study, rng, workers, progress).arranged(layout.to_grid)
+    study = Study(layout.shape, math.prod(population.shape) + layout.shape[1], count, keep_log_bf)
+    totals = {name: layout.to_grid(values) for name, values in run(study, source, rng, workers, progress).items()}
+    shares = {"lost_share": totals["lost"] / count, "untestable_share": totals["untestable"] / count}
     with np.errstate(all="ignore"):
         theta = np.minimum(total * np.square(effect), HUGE)
-    return TableSimulation(design, theta, count, tally, n=total, effect_size=effect)
+    return TableSimulation(design, theta, count, totals, n=total, effect_size=effect, **shares)

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._base.threshold import read_log_gamma
 from umpbt._interop.distributions import Distribution
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.user_functions import Function, require_function
 from umpbt._support.validation import FINITE, NoUMPBTError
-from umpbt.existence._regions import Problem, Regions, log_odds, read_grid
+from umpbt.existence._regions import Problem, intervals, log_odds, read_grid
 from umpbt.existence._result import Counterexample, ExistenceResult
 
 SLACK = 1e-6  # by which edges may differ, in steps of the grid; or log odds, relatively
@@ -55,8 +54,8 @@ def regions(
     array([[ 2., inf]])
     """
     thetas = FINITE.view(theta, "theta")
-    found = _problem(log_g, y, gamma, log_gamma, discrete).regions(np.ravel(thetas))
-    return [found.of(index) for index in range(found.owners)] if thetas.shape else found.of(0)
+    found = Problem(log_g, y, gamma, log_gamma, discrete).regions(np.ravel(thetas))
+    return list(map(intervals, found)) if thetas.shape else intervals(found[0])
 
 
 def most_powerful(
@@ -97,11 +96,8 @@ def most_powerful(
     """
     truths = FINITE.view(true_values, "true_values")
     laws = _laws(distribution, np.ravel(truths))
-    problem, grid = (
-        _problem(log_g, y, gamma, log_gamma, any(law.is_discrete() for law in laws)),
-        read_grid(theta, "theta"),
-    )
-    return _most_powerful(problem, grid, _reachable(problem, grid), laws).reshape(truths.shape)[()]
+    search = Search(Problem(log_g, y, gamma, log_gamma, any(law.is_discrete() for law in laws)), theta)
+    return search.most_powerful(laws).reshape(truths.shape)[()]
 
 
 def check(
@@ -152,92 +148,82 @@ def check(
         true_values = () if distribution is None else np.quantile(grid, np.linspace(0.1, 0.9, 5), method="nearest")
     truths = np.ravel(FINITE.copy(true_values, "true_values"))
     laws = _laws(distribution, truths)
-    problem = _problem(log_g, y, gamma, log_gamma, discrete or any(law.is_discrete() for law in laws))
-    found = _reachable(problem, grid)
-    widest = _best(problem, grid, found, problem.extent)
-    best = _most_powerful(problem, grid, found, laws)
-    region = problem.regions(np.array([widest])).of(0)
-    counterexample = _counterexample(problem, grid, found, widest, region)
-    single = bool((np.diff(found.owner) > 0).all())
+    problem = Problem(log_g, y, gamma, log_gamma, discrete or any(law.is_discrete() for law in laws))
+    search = Search(problem, grid)
+    widest, best = search.best(problem.extent), search.most_powerful(laws)
+    region = intervals(problem.regions(np.array([widest]))[0])
+    counterexample = search.counterexample(widest, region)
     return ExistenceResult._trusted(
-        exists=True if counterexample is None else False if _rivals(problem, best, laws) else None,
+        exists=True if counterexample is None else False if search.all_beaten(best, laws) else None,
         theta=None if counterexample else widest,
         region=None if counterexample else region,
-        share_an_end=single and any(np.ptp(problem.place(edge)) <= SLACK for edge in (found.low, found.high)),
+        share_an_end=search.share_an_end(),
         counterexample=counterexample,
         true_values=truths,
         most_powerful=best,
-        log_gamma=problem.level,
+        log_gamma=problem.log_gamma,
         _at_grid_end=widest in (grid[0], grid[-1]),
     )
-
-
-def _problem(log_g: Function, y: ArrayLike, gamma: float | None, log_gamma: float | None, discrete: bool) -> Problem:
-    level = read_log_gamma(gamma, log_gamma)
-    if level.shape:
-        raise ValueError(f"the threshold must be one number, but has shape {level.shape}")
-    return Problem(require_function(log_g, "log_g"), level, read_grid(y, "y"), discrete)
 
 
 def _laws(distribution: Function | None, truths: FloatArray) -> list[Distribution]:
     return [Distribution(require_function(distribution, "distribution")(t), "distribution(theta)") for t in truths]
 
 
-def _reachable(problem: Problem, grid: FloatArray) -> Regions:
-    found = problem.regions(grid)
-    if not len(found.owner):
-        raise NoUMPBTError("the Bayes factor exceeds gamma nowhere on these grids: lower gamma, or widen theta and y")
-    return found
+class Search:
+    """A problem's regions over a grid of θ."""
 
+    def __init__(self, problem: Problem, theta: ArrayLike) -> None:
+        self.problem, self.theta = problem, read_grid(theta, "theta")
+        self.regions = problem.regions(self.theta)
+        if (self.regions == np.inf).all():
+            raise NoUMPBTError("the Bayes factor exceeds gamma nowhere on these grids: lower gamma, or widen them")
 
-def _best(problem: Problem, grid: FloatArray, found: Regions, score: Callable[[Regions], FloatArray]) -> np.float64:
-    """The θ with the highest score, by ever finer grids around the best so far, since a score may have steps."""
-    scores = score(found)
-    for rounds_left in reversed(range(ZOOMS + 1)):
-        ties = np.flatnonzero(scores == scores.max())
-        index = ties[len(ties) // 2]
-        if not np.isfinite(scores[index]):
-            return np.float64(np.nan)
-        if rounds_left:
-            below, above = grid[max(index - 1, 0)], grid[min(index + 1, len(grid) - 1)]
-            grid = np.union1d(np.linspace(below, grid[index], 17), np.linspace(grid[index], above, 17))
-            scores = score(problem.regions(grid))
-    return grid[index]  # type: ignore[no-any-return]
+    def best(self, score: Callable[[FloatArray], FloatArray]) -> Any:
+        """The θ with the highest score, by ever finer grids around the best so far, since a score may have steps."""
+        grid = self.theta
+        for zoom in range(ZOOMS + 1):
+            scores = score(self.problem.regions(grid) if zoom else self.regions)
+            if not np.isfinite(scores.max()):
+                return np.float64(np.nan)
+            ties = np.flatnonzero(scores == scores.max())
+            below, best, above = grid.take(ties[len(ties) // 2] + np.array([-1, 0, 1]), mode="clip")
+            grid = np.union1d(np.linspace(below, best, 17), np.linspace(best, above, 17))
+        return best
 
+    def most_powerful(self, laws: list[Distribution]) -> FloatArray:
+        """The best θ under each of these distributions of y."""
+        return np.array([self.best(partial(log_odds, law=law)) for law in laws])
 
-def _most_powerful(problem: Problem, grid: FloatArray, found: Regions, laws: list[Distribution]) -> FloatArray:
-    return np.array([_best(problem, grid, found, partial(log_odds, law=law)) for law in laws])
+    def all_beaten(self, best: FloatArray, laws: list[Distribution]) -> bool:
+        """Whether each of the most powerful alternatives is beaten by another for some true value."""
+        known = np.flatnonzero(~np.isnan(best))
+        if len(known) < 2:
+            return False
+        candidates = self.problem.regions(best[known])
+        odds = np.array([log_odds(candidates, laws[k]) for k in known])
+        own = odds.diagonal()[:, None]
+        return bool((odds < own - SLACK * (1 + np.abs(own))).any(axis=0).all())
 
+    def share_an_end(self) -> bool:
+        """Whether each region is at most one interval, and all of those start together or end together."""
+        ends = self.problem.place(intervals(self.regions[:, 0]))
+        return self.regions.shape[1] == 1 and bool(np.ptp(ends, axis=0).min() <= SLACK)
 
-def _rivals(problem: Problem, best: FloatArray, laws: list[Distribution]) -> bool:
-    """Whether each of the most powerful alternatives is beaten by another for some true value."""
-    known = np.flatnonzero(~np.isnan(best))
-    if len(known) < 2:
-        return False
-    candidates = problem.regions(best[known])
-    odds = np.array([log_odds(candidates, laws[k]) for k in known])
-    own = odds.diagonal()[:, None]
-    return bool((odds < own - SLACK * (1 + np.abs(own))).any(axis=0).all())
+    def counterexample(self, widest: np.float64, region: FloatArray) -> Counterexample | None:
+        """The θ that reaches furthest beyond the widest region, which no other can contain."""
+        other, length, y_b = self._longest_outside(self.regions, region)
+        if length <= SLACK:
+            return None
+        *_, y_a = self._longest_outside(region[None], self.regions[other])
+        return Counterexample(*map(float, (widest, y_a, self.theta[other], y_b)))
 
-
-def _counterexample(
-    problem: Problem, grid: FloatArray, found: Regions, widest: np.float64, region: FloatArray
-) -> Counterexample | None:
-    """The θ that reaches furthest beyond the widest region, which no other can contain."""
-    length, y_b = _longest_outside(problem, found.low, found.high, region)
-    if length.max() <= SLACK:
-        return None
-    other = found.owner[length.argmax()]
-    own_length, y_a = _longest_outside(problem, region[:, 0], region[:, 1], found.of(other))
-    return Counterexample(*map(float, (widest, y_a[own_length.argmax()], grid[other], y_b[length.argmax()])))
-
-
-def _longest_outside(problem: Problem, low: FloatArray, high: FloatArray, region: FloatArray) -> tuple[Any, Any]:
-    """For each interval, the extent and a point of its longest part that is outside the region."""
-    gaps = problem.place(np.concatenate([[-np.inf], region.ravel(), [np.inf]]))
-    start = np.maximum(problem.place(low)[:, None], gaps[::2])
-    end = np.minimum(problem.place(high)[:, None], gaps[1::2])
-    longest = np.arange(len(low)), (end - start).argmax(axis=1)
-    middle = (start[longest] + end[longest]) / 2
-    point = np.interp(middle.round() if problem.discrete else middle, np.arange(len(problem.y)), problem.y)
-    return (end - start)[longest], point
+    def _longest_outside(self, regions: FloatArray, region: FloatArray) -> tuple[int, float, float]:
+        """Which of the regions has the longest stretch outside this one, with that stretch's extent and middle."""
+        place, y = self.problem.place, self.problem.y
+        gaps = place(np.concatenate([[-np.inf], region.ravel(), [np.inf]]))
+        start, end = np.maximum(place(regions[..., :1]), gaps[::2]), np.minimum(place(regions[..., 1:]), gaps[1::2])
+        longest = np.unravel_index((end - start).argmax(), start.shape)
+        middle = (start[longest] + end[longest]) / 2
+        point = np.interp(middle.round() if self.problem.discrete else middle, np.arange(len(y)), y)
+        return int(longest[0]), end[longest] - start[longest], float(point)

@@ -28,6 +28,7 @@ SQUARES = Domain("above 0 and at most 1e120", 5e-324, 1e120, missing=True)
 SIZE = Domain("a whole number from 2 to 1e6", 2, 1e6, whole=True)
 PRIOR = Domain("between 0 and 1e6", 0, 1e6)
 PRIOR_SCALE = Domain("between 0 and 1e120", 0, 1e120)
+LOG_GAMMA = Domain("between 1e-6 and 100", 1e-6, 100)
 FARTHEST = 1e6  # standard errors from θ₀
 
 
@@ -121,12 +122,12 @@ class OneSampleT(Immutable):
         log_gamma: ArrayLike | None = None,
     ) -> Float:
         """The probability that the Bayes factor for `theta` exceeds γ, with the sum of squares random (equation 6)."""
-        error, truth, n, *setting = self._standardised(true_mean, sigma, gamma, log_gamma)
-        centre, radius = _ball(self._in_errors(theta, "theta", error), truth, *setting)
-        power = np.asarray(1 - _core.ncx2_sf(radius * radius, n, centre * centre))
+        error, truth, offset = self._standardised(true_mean, sigma)
+        centre, radius = _ball(self._in_errors(theta, "theta", error), truth, self._excess(gamma, log_gamma), offset)
+        power = np.asarray(1 - _core.ncx2_sf(radius * radius, self.n, centre * centre))
         if (small := power < 1e-3).any():  # where the subtraction loses digits
-            odds = _log_odds(*(values[small] for values in np.broadcast_arrays(centre, radius, n)))
-            power[small] = _core.posterior_from_odds(0.0, odds)
+            odds = _log_odds(*(values[small] for values in np.broadcast_arrays(centre, radius, self.n)))
+            power[small] = scipy.special.expit(odds)
         return power[()]
 
     @np.errstate(all="ignore")
@@ -141,16 +142,16 @@ class OneSampleT(Immutable):
         """The θ with the most power, on the true mean's side of θ₀. That it varies rules out a UMPBT (Fact 1)."""
         from scipy.optimize import elementwise
 
-        error, truth, n, excess, offset = self._standardised(true_mean, sigma, gamma, log_gamma)
+        error, truth, offset = self._standardised(true_mean, sigma)
+        excess = self._excess(gamma, log_gamma)
         least = excess * np.sqrt(offset / (1 + excess))  # nearer than this, no sample rejects
         # Equation 34 at the mean of U, or else the θ whose ball is centred on the truth.
-        guess = np.maximum(np.sqrt(excess * (n + offset)), np.abs(truth) * excess / (1 + excess)) - least
+        guess = np.maximum(np.sqrt(excess * (self.n + offset)), np.abs(truth) * excess / (1 + excess)) - least
 
-        def loss(log_gap: Any, *arguments: Any) -> Any:
-            n, least, guess, *setting = arguments
-            return -_log_odds(*_ball(least + guess * np.exp(log_gap), *setting), n)
+        def loss(log_gap: Any, n: Any, least: Any, guess: Any, truth: Any, excess: Any, offset: Any) -> Any:
+            return -_log_odds(*_ball(least + guess * np.exp(log_gap), truth, excess, offset), n)
 
-        arguments = n, least, guess, np.abs(truth), excess, offset
+        arguments = self.n, least, guess, np.abs(truth), excess, offset
         bracket: Any = elementwise.bracket_minimum(loss, 0.0, xl0=-0.25, xr0=0.25, args=arguments, maxiter=12).bracket
         best = elementwise.find_minimum(loss, bracket, args=arguments, tolerances={"xatol": 1e-7}).x
         return self.mu0 + error * np.where(truth < 0, -1, 1) * (least + guess * np.exp(best))  # type: ignore[no-any-return]
@@ -161,9 +162,8 @@ class OneSampleT(Immutable):
 
     def _excess(self, gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Float:
         """γₙ − 1."""
-        level = read_log_gamma(gamma, log_gamma)
-        refuse((level < 1e-6) | (level > 100), "log_gamma", level, "between 1e-6 and 100")
-        return np.expm1(level / (self.n / 2 + self.prior_shape))
+        threshold = LOG_GAMMA.view(read_log_gamma(gamma, log_gamma), "log_gamma")
+        return np.expm1(threshold / (self.n / 2 + self.prior_shape))
 
     def _in_errors(self, mean: ArrayLike, name: str, error: Float) -> Float:
         location = LOCATION.view(mean, name)
@@ -171,12 +171,12 @@ class OneSampleT(Immutable):
         refuse(np.abs(distance) > FARTHEST, name, location, "within 1e6 standard errors of mu0")
         return distance
 
-    def _standardised(self, true_mean: ArrayLike, sigma: ArrayLike, *threshold: ArrayLike | None) -> tuple[Float, ...]:
-        """The standard error, the true mean in those units, n, γₙ − 1 and 2β/σ²."""
+    def _standardised(self, true_mean: ArrayLike, sigma: ArrayLike) -> tuple[Float, Float, Float]:
+        """The standard error, the true mean in those units, and 2β/σ²."""
         deviation = SCALE.view(sigma, "sigma")
         error, offset = deviation / np.sqrt(self.n), 2 * self.prior_scale / deviation**2
         refuse(offset > FARTHEST**2, "sigma", deviation, "at least 1e-6 times the root of twice prior_scale")
-        return error, self._in_errors(true_mean, "true_mean", error), self.n, self._excess(*threshold), offset
+        return error, self._in_errors(true_mean, "true_mean", error), offset
 
     def __repr__(self) -> str:
         return f"OneSampleT({', '.join(f'{name}={show(value, 15)}' for name, value in vars(self).items())})"

@@ -4,20 +4,11 @@
 vertex comes from giving some cell all that its row and column have left, again and again.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from umpbt._support.typing import FloatArray
 
-SEARCH_ELEMENTS = 2_000_000  # in the arrays of one level of the search
-
-
-class Extreme(NamedTuple):
-    """The best table that was found, and a w that no table exceeds."""
-
-    table: FloatArray
-    ceiling: float
+SEARCH_ELEMENTS = 2_000_000  # in the arrays of one step of the search
 
 
 def greedy_extreme(rows: FloatArray, columns: FloatArray) -> FloatArray:
@@ -38,14 +29,17 @@ def greedy_extreme(rows: FloatArray, columns: FloatArray) -> FloatArray:
     return table.reshape(shape)
 
 
-def searched_extreme(rows: FloatArray, columns: FloatArray, start: FloatArray) -> Extreme:
-    """Branch and bound over the vertices, from a table to beat. It is exact unless a level must be cut short."""
+def searched_extreme(rows: FloatArray, columns: FloatArray, start: FloatArray) -> tuple[FloatArray, float]:
+    """Branch and bound over the vertices, from a table to beat. It is exact unless a step must be cut short.
+
+    This gives the best table that was found, and a w that no table exceeds.
+    """
     weights = 1 / np.outer(rows, columns)
     best = float(np.sum(start * weights * start))
     tables, rows_left, columns_left = np.zeros((1, *weights.shape)), rows[None], columns[None]
     width = SEARCH_ELEMENTS // weights.size**2
     if width == 0:
-        return Extreme(start, np.sqrt(_bound(tables, rows_left, columns_left, weights)[0] - 1))
+        return start, np.sqrt(_bound(tables, rows_left, columns_left, weights)[0] - 1)
     ceiling = best
     for _ in range(len(rows) + len(columns) - 1):
         room = np.minimum(rows_left[:, :, None], columns_left[:, None, :])
@@ -67,7 +61,7 @@ def searched_extreme(rows: FloatArray, columns: FloatArray, start: FloatArray) -
         hopeful = hopeful[np.argsort(-bounds[hopeful], kind="stable")]
         ceiling = np.max(bounds[hopeful[width:]], initial=ceiling)
         tables, rows_left, columns_left = (array[hopeful[:width]] for array in (tables, rows_left, columns_left))
-    return Extreme(start, np.sqrt(max(ceiling, best, 1) - 1))
+    return start, np.sqrt(max(ceiling, best, 1) - 1)
 
 
 def _bound(tables: FloatArray, rows_left: FloatArray, columns_left: FloatArray, weights: FloatArray) -> FloatArray:

@@ -1,13 +1,17 @@
 """Cohen's effect size w from cell probabilities, and cell probabilities from w."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._support.arrays import as_floats
 from umpbt._support.typing import Bool, Float, FloatArray
 from umpbt._support.validation import NON_NEGATIVE, common_shape, describe_first, refuse
-from umpbt.planning._association import Extreme, greedy_extreme, searched_extreme
+from umpbt.planning._association import greedy_extreme, searched_extreme
 from umpbt.planning._probabilities import LEAST_MARGIN, by_label, effect_and_df, read_expected, read_probabilities
+
+ROUNDING = 1 + 1e-12  # by this factor, a w may exceed the largest
 
 
 def cohens_w(probabilities: ArrayLike, expected: ArrayLike | None = None) -> Float:
@@ -75,7 +79,7 @@ def cell_probabilities(rows: ArrayLike, columns: ArrayLike, effect_size: ArrayLi
     independent = by_row[..., :, None] * by_column[..., None, :]
     extreme = greedy_extreme(by_row, by_column)
     reach = effect_and_df(extreme)[0]
-    if (beyond := effect > reach * (1 + 1e-12)).any():
+    if (beyond := effect > reach * ROUNDING).any():
         extreme = _go_further(by_row, by_column, effect, extreme, beyond)
         reach = effect_and_df(extreme)[0]
     with np.errstate(all="ignore"):
@@ -91,23 +95,17 @@ def _read_margin(value: ArrayLike, name: str) -> FloatArray:
 
 def _go_further(rows: FloatArray, columns: FloatArray, effect: Float, greedy: FloatArray, beyond: Bool) -> FloatArray:
     """The extreme tables, searched for wherever the greedy one does not reach the effect."""
-    extreme = np.array(np.broadcast_to(greedy, beyond.shape + greedy.shape[-2:]))
-    rows, columns = (np.broadcast_to(margin, beyond.shape + margin.shape[-1:]) for margin in (rows, columns))
-    searched: dict[bytes, Extreme] = {}
-    for index in map(tuple, np.argwhere(beyond)):
-        key = rows[index].tobytes() + columns[index].tobytes()
-        if key not in searched:
-            searched[key] = searched_extreme(rows[index], columns[index], extreme[index].copy())
-        extreme[index], ceiling = searched[key]
-        wanted, reach = np.broadcast_to(effect, beyond.shape)[index], effect_and_df(extreme[index])[0]
-        if wanted > reach * (1 + 1e-12):
-            only = np.zeros(beyond.shape, bool)
-            only[index] = True
-            found = describe_first(only, "effect_size", effect)
-            if ceiling <= reach * (1 + 1e-6):
-                raise ValueError(f"no table exists with these margins and w above {reach:.6g}, but {found}")
-            raise ValueError(
-                f"no table exists with these margins and w above {ceiling:.6g}, "
-                f"and a limited search found none above {reach:.6g}, but {found}"
-            )
-    return extreme
+    stack, searched = greedy.shape[:-2], greedy.copy()
+    rows, columns = (np.broadcast_to(margin, stack + margin.shape[-1:]) for margin in (rows, columns))
+    owners = np.arange(math.prod(stack)).reshape(stack)  # effects that share their margins share a search
+    for owner in np.unique(np.broadcast_to(owners, beyond.shape)[beyond]):
+        at = np.unravel_index(owner, stack)
+        searched[at], ceiling = searched_extreme(rows[at], columns[at], greedy[at])
+        reach = effect_and_df(searched[at])[0]
+        if (faulty := (owners == owner) & (effect > reach * ROUNDING)).any():
+            limit = f"{reach:.6g}"
+            if ceiling > reach * (1 + 1e-6):
+                limit = f"{ceiling:.6g}, and a limited search found none above {limit}"
+            found = describe_first(faulty, "effect_size", effect)
+            raise ValueError(f"no table exists with these margins and w above {limit}, but {found}")
+    return np.where(np.expand_dims(beyond, (-2, -1)), searched, greedy)

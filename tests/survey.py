@@ -275,9 +275,10 @@ TOO_LITTLE = {
     "ttest_ind_from_stats, Welch": (lambda d: stats.ttest_ind_from_stats(d.a[0], 1, 10, 0, 2, 12, False), "Welch"),
     "brunnermunzel": (lambda d: stats.brunnermunzel(d.a, d.near), "from_pvalue"),
     "chisquare, p = 0": (lambda d: stats.chisquare([9000, 10, 10]), "from_chi2"),
-    "f_oneway, p = 0": (lambda d: stats.f_oneway(*np.tile(d.samples, 50) + [[0], [9], [0]]), "from_f"),
+    "f_oneway, p = 0": (lambda d: stats.f_oneway(*np.tile([d.a, d.b + 9, d.c], 50)), "from_f"),
     "ranksums, p = 0": (lambda d: stats.ranksums(np.arange(2000), np.arange(2000) + 1e4), "from_z"),
     "ztest, p = 0": (lambda d: weighted.ztest(d.a, value=100), "from_z"),
+    "linregress, p = 0": (lambda d: stats.linregress(np.tile(d.a, 50), np.tile(9 * d.a + d.b, 50)), "from_t"),
     "binomtest, p = 1": (lambda d: stats.binomtest(5, 10), r"binomial_test\(5, 10, p0"),
 }
 

@@ -83,6 +83,7 @@ def test_coefficients_and_terms_keep_their_names():
         (OLS, ["Intercept", "GPA", "TUCE", "PSI"]),
         (arrays, ["const", "x1"]),
         (mixed, ["Intercept", "GPA"]),
+        (sm.MixedLM(mixed.model.endog, mixed.model.exog, mixed.model.groups).fit(), ["const", "x1"]),
         (sm.stats.anova_lm(OLS), ["GPA", "TUCE", "PSI", "Residual"]),
         (LOGIT.wald_test_terms(scalar=True), ["Intercept", "GPA", "TUCE", "PSI"]),
         (pg.anova(SPECTOR, "GPA", "PSI", detailed=True), ["PSI", "Within"]),
@@ -169,6 +170,7 @@ def test_a_missing_test_among_others():
         (stats.f_oneway(A, B, C), 3, r"df=\(dfn, dfd\)"),
         (stats.mannwhitneyu(A, B), 1, "from_pvalue"),
         (stats.fisher_exact(TABLE[:2, :2]), 1, "exact"),
+        (LOGIT.model.fit_regularized(alpha=0.1, disp=False), None, "regularised"),
         # These p-values would fit a z or χ² statistic by accident.
         (tuple(stats.chisquare([6, 10])), None, "more than one distribution"),
         ((3000, 0.0), None, "more than one distribution"),

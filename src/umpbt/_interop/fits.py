@@ -57,6 +57,11 @@ def is_fit(value: Any) -> bool:
     return not hasattr(value, "__array__") and (hasattr(value, "params") or hasattr(value, "llf"))
 
 
+def is_regularised(fit: Any) -> bool:
+    """Whether this came from `fit_regularized`, with a refit or without."""
+    return type(fit).__name__.startswith(("L1", "Regularized")) or getattr(fit, "regularized", None) is True
+
+
 def describe_fit(fit: Any) -> Fit:
     """Describe a maximum-likelihood fit of a class in `READERS`, or raise UnusableFitError."""
     fit = getattr(fit, "results_constrained", None) or fit  # the same fit, without the constrained parameters
@@ -65,7 +70,7 @@ def describe_fit(fit: Any) -> Fit:
     # A subclass, such as GEE of GLM, may maximise anything.
     if kind not in READERS or not type(model).__module__.startswith("statsmodels."):
         raise UnusableFitError(f"is a fit of {kind}, and only statsmodels' {', '.join(READERS)} can be checked")
-    if type(fit).__name__.startswith(("L1", "Regularized")) or getattr(fit, "regularized", False):
+    if is_regularised(fit):
         raise UnusableFitError("is regularised, so it does not maximise the likelihood")
     if model.endog is None:
         raise UnusableFitError("has had its data removed")

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from umpbt._interop.fits import is_regularised
 from umpbt._interop.sparse_results import may_be_sparse
 from umpbt._support.arrays import as_floats
 from umpbt._support.typing import Alternative, FloatArray
@@ -182,8 +183,8 @@ def _amend(reported: Reported, result: Any, fields: Fields, expected: Any) -> Re
         known = np.unique(df[np.isfinite(df)])
         return reported._replace(df=(known[0],) if len(known) == 1 else (df,) if len(known) else ())
     if kind == "MixedLMResultsWrapper":  # the rest are variances, which have no z test
-        fixed = slice(result.k_fe)
-        return reported._replace(statistic=statistic[fixed], pvalue=pvalue[fixed], labels=reported.labels[fixed])
+        fixed, names = slice(result.k_fe), result.model.exog_names
+        return reported._replace(statistic=statistic[fixed], pvalue=pvalue[fixed], labels=names[fixed])
     if kind == "Chi2ContingencyResult":
         return reported._replace(sparse=may_be_sparse(statistic, result.expected_freq))
     if kind == "MedianTestResult" and result.table is not None:
@@ -206,6 +207,8 @@ def _amend(reported: Reported, result: Any, fields: Fields, expected: Any) -> Re
 
 
 def _advice(result: Any) -> str | None:
+    if is_regularised(result):
+        return "a regularised fit, whose estimates are shrunk or selected; call from_result on an ordinary fit"
     marks = {type(result).__name__, str(getattr(result, "distribution", ""))} - set(DISTRIBUTIONS)
     marks.update(getattr(result, "columns", ()))
     return next((advice for names, advice in OTHERS.items() if marks.intersection(names)), None)

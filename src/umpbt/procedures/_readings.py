@@ -27,6 +27,7 @@ FAMILIES: dict[Family, tuple[Callable[..., Model], int, tuple[Alternative, ...],
     "correlation": (StudentT, 1, ANY_SIDE, "from_t(r * (df / (1 - r**2))**0.5, df, alternative=...) with df = n - 2"),
     "F": (FisherF, 2, UPPER, "from_f(f, dfn, dfd)"),
 }
+EXACT = "For Fisher's exact test call fisher_test(table), and for McNemar's binomial_test(b, b + c)"
 
 CHECK = 1e-5  # relative, in log p, for what a result says of itself; enough for results in float32
 PROOF = 1e-10  # the same, for what is inferred
@@ -168,13 +169,12 @@ def _solve(one: Reported, family: Family, side: Alternative, first: list[Any]) -
 
 def _complaint(reported: Reported, stated: list[Reading], unclear: bool) -> str:
     family = reported.family
-    call = FAMILIES[family][3] if family else "from_z, from_t, from_chi2 or from_f"
     extreme = not np.any((reported.pvalue > UNDERFLOW) & (reported.pvalue < 1))
     if unclear or (extreme and not (family and stated)):
-        return (
-            f"result's p-value fits more than one {'side or df' if family else 'distribution'}, as 0 and 1 do; "
-            f"call {call} with its statistic{'' if family else ', or for an exact test fisher_test or binomial_test'}"
-        )
+        if family:
+            return f"result's p-value fits more than one side or df, as 0 and 1 do; call {FAMILIES[family][3]}"
+        calls = "; ".join(f"for {name}, {call}" for name, (*_, call) in FAMILIES.items())
+        return f"result's p-value fits more than one distribution, as 0 and 1 do. What to call: {calls}. {EXACT}"
     if stated and (family or reported.df):
         index = first_index(~_agrees(reported, stated[0]))
         theirs = np.broadcast_to(reported.pvalue, stated[0].log_pvalue.shape)[index]
@@ -185,16 +185,15 @@ def _complaint(reported: Reported, stated: list[Reading], unclear: bool) -> str:
         )
         return (
             f"result's p-value is {theirs:.4g}, but its statistic gives {tried or 'none'}. Either df is wrong, or the "
-            f"p-value is exact, adjusted or by permutation, and then {BY_PVALUE}"
+            f"p-value is rounded, exact, adjusted or by permutation, and then {BY_PVALUE}"
         )
     if family:
         pair = "df=(dfn, dfd)" if family == "F" else "df"
         return (
             f"result holds a {family} statistic, but no whole df gives its p-value. Pass {pair} if that is "
-            f"fractional, as Welch's is; otherwise {BY_PVALUE}"
+            f"fractional, as Welch's is, or varies, or the result is rounded; otherwise {BY_PVALUE}"
         )
     return (
         "result's statistic and p-value are not those of a z test, nor of a t, χ² or F test or a correlation on whole "
-        "df. For Fisher's exact test call fisher_test(table), and for McNemar's binomial_test(b, b + c). "
-        f"For any other, {BY_PVALUE}"
+        f"df. {EXACT}. For any other test, or for rounded numbers, {BY_PVALUE}"
     )

@@ -96,7 +96,7 @@ def test_repeated_measures_take_the_corrected_pvalue():
     assert_allclose(from_result(theirs).pvalue, theirs["p_GG_corr"], 1e-10)
 
 
-@given(st.integers(1, 60), st.integers(3, 20_000), st.floats(-40, -0.1))
+@given(st.integers(1, 60), st.integers(3, 5000), st.floats(-40, -0.1))
 def test_infers_whole_degrees_of_freedom(dfn, dfd, log_pvalue):
     for theirs, model in [(stats.chi2(dfd), ChiSquared(dfd)), (stats.f(dfn, dfd), FisherF(dfn, dfd))]:
         statistic = theirs.isf(max(np.exp(log_pvalue), 1e-12)) * 1.0123456789

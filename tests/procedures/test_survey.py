@@ -78,6 +78,7 @@ def random_rank_tests(rng):
 def test_other_tests_are_not_misread_by_chance(rng):
     """Not even as bare pairs, without the type that would give them away."""
     pairs = {(theirs.statistic, theirs.pvalue) for theirs in (*small_exact_tests(), *random_rank_tests(rng))}
+    pairs.add((0.9556879748908573, 0.5949365919951064))  # Shapiro's W, with the p-value of F(128, 8) to ten digits
     for pair in pairs:
         with pytest.raises(ValueError, match="call"):
             from_result(pair)

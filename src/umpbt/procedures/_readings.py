@@ -30,7 +30,7 @@ FAMILIES: dict[Family, tuple[Callable[..., Model], int, tuple[Alternative, ...],
 EXACT = "For Fisher's exact test call fisher_test(table), and for McNemar's binomial_test(b, b + c)"
 
 CHECK = 1e-5  # relative, in log p, for what a result says of itself; enough for results in float32
-PROOF = 1e-10  # the same, for what is inferred
+PROOF = 5e-13  # the same, for a distribution that is inferred: little more than both libraries' errors
 ROUNDING = 2.0**-51  # of a p-value near 1, and so of any that was computed as 1 − cdf
 UNDERFLOW = 1e-290  # below this a p-value may have lost its digits, or be 0
 PERFECT = 1 - 1e-9  # the p-value of a correlation above this hangs on its last bits
@@ -139,16 +139,16 @@ def _inferred(reported: Reported, family: Family, given: list[Any]) -> Iterator[
     # An exact or a permutation test's p-value is a simple fraction, as those of t and F on a few df may be.
     if not reported.family and abs(Fraction(float(pvalue)).limit_denominator(10**4) / float(pvalue) - 1) < 1e-13:
         return
+    # Hundreds of df are tried, so only a result that names its distribution is allowed any slack. The larger a df,
+    # the less it moves the p-value, so the root itself must be whole too.
+    tolerance, off_whole = (200 * PROOF, 1e-2) if reported.family else (PROOF, 1e-6)
     for side in _sides(reported, family):
-        one = Reported(statistic, pvalue)
-        for *first, root in _solve(one, family, side, [NUMERATORS] if unknown == 2 else known):
-            # The larger a df, the less it moves the p-value, and the more easily a wrong one would pass.
-            if abs(root - round(root)) < (1e-2 if reported.family else 1e-6):
-                last = round(root) + (reported.df_steps - steps)
-                if np.all((last > 0) | np.isnan(reported.pvalue)):
-                    reading = _read_as(reported, family, side, [*(given or first), last])
-                    if _agrees(reported, reading).all() and _proves(reported, reading, PROOF):
-                        yield reading
+        for *first, root in _solve(Reported(statistic, pvalue), family, side, [NUMERATORS] if unknown == 2 else known):
+            last = round(root) + (reported.df_steps - steps)
+            if abs(root - round(root)) < off_whole and np.all((last > 0) | np.isnan(reported.pvalue)):
+                reading = _read_as(reported, family, side, [*(given or first), last])
+                if _agrees(reported, reading).all() and _proves(reported, reading, tolerance):
+                    yield reading
 
 
 def _solve(one: Reported, family: Family, side: Alternative, first: list[Any]) -> Iterator[tuple[float, ...]]:

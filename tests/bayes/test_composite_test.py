@@ -90,6 +90,105 @@ def test_a_likelihood_with_two_peaks():
     assert composite_test(log_lik, stats.norm(0, 1e3), 35, vectorized=True).bf == close(expected)
 
 
+def normal_mixture(rng):
+    """A likelihood with several modes, a prior, a null, and the log marginal likelihood."""
+    modes, scale = rng.integers(2, 7), 10 ** rng.uniform(-1, 3)
+    centres, heights = rng.normal(0, 1.5 * scale, modes), rng.normal(0, 4, modes)
+    widths = scale * 10 ** (rng.uniform(-6, -2) + rng.uniform(0, 1, modes))
+    exact = special.logsumexp(heights + stats.norm.logpdf(centres, 0, np.hypot(scale, widths)))
+    return lambda mu: heights + stats.norm.logpdf(mu, centres, widths), stats.norm(0, scale), centres[0], exact
+
+
+def binomial_mixture(rng):
+    modes, n, (a, b) = rng.integers(2, 5), int(10 ** rng.uniform(1, 5)), 10 ** rng.uniform(-2, 1, 2)
+    k = np.round(n * rng.uniform(-0.15, 1.15, modes).clip(0, 1))
+    exact = special.logsumexp(stats.betabinom.logpmf(k, n, a, b))
+    return lambda p: stats.binom.logpmf(k, n, p), stats.beta(a, b), (k[0] + 1) / (n + 2), exact
+
+
+def periodic(rng):
+    kappa, scale, phase, j = 10 ** rng.uniform(0, 3), rng.uniform(1, 10), rng.uniform(-2, 2), np.arange(-50, 51)
+    exact = kappa + np.log(special.ive(j, kappa) @ (np.cos(j * phase) * np.exp(-((j * scale) ** 2) / 2)))
+    return lambda mu: kappa * np.cos(mu - phase), stats.norm(0, scale), phase, exact
+
+
+def cauchy_clusters(rng):
+    centres, prior = rng.normal(0, 20, rng.integers(2, 5)), stats.norm(0, 10 ** rng.uniform(1, 3))
+    sizes, grid = rng.integers(5, 50) + rng.integers(0, 4, len(centres)), np.arange(-150, 150, 0.02)
+
+    def log_lik(mu):
+        return -np.log1p((mu - centres) ** 2) @ sizes[:, None]
+
+    return log_lik, prior, centres[0], special.logsumexp(log_lik(grid[:, None])[:, 0] + prior.logpdf(grid), b=0.02)
+
+
+def shifted_atoms(rng):
+    chance, shift, k = 10 ** rng.uniform(-3, -1), rng.normal(0, 5), np.arange(20000)[:, None]
+    centres = rng.uniform(0, 12, 3) / chance
+    exact = special.logsumexp(normal(centres, 2)(k + shift) + stats.geom.logpmf(k, chance))
+    return normal(centres, 2), stats.geom(chance, shift), centres[0], exact
+
+
+@pytest.mark.parametrize("problem", [normal_mixture, binomial_mixture, periodic, cauchy_clusters, shifted_atoms])
+def test_random_likelihoods_with_many_modes(problem, rng):
+    for _ in range(10):
+        terms, prior, null, exact = problem(rng)
+
+        def log_lik(theta, terms=terms):
+            return np.logaddexp.reduce(terms(theta[:, None]), axis=1)
+
+        expected = exact - log_lik(np.array([null]))[0]
+        assert composite_test(log_lik, prior, null, vectorized=True).log_bf == close(expected, 1e-8)
+
+
+@pytest.mark.parametrize("shape", [0.01, 0.024, 0.042, 1])
+@pytest.mark.parametrize("k", [0, 10**5])
+def test_mass_against_an_end_of_the_support(k, shape):
+    n, prior = 10**5, stats.beta(shape, shape)
+    null = (k + 1) / (n + 2)
+    expected = special.betaln(k + shape, n - k + shape) - special.betaln(shape, shape) - binomial(k, n)(null)
+    assert composite_test(binomial(k, n), prior, null, vectorized=True).log_bf == close(expected, 1e-8)
+
+
+@pytest.mark.parametrize(
+    ("newer", "frozen"),
+    [
+        (stats.truncate(stats.Normal(), lb=0), stats.halfnorm()),
+        (stats.abs(stats.Normal()), stats.halfnorm()),
+        (stats.exp(stats.Normal()), stats.lognorm(1)),
+        (stats.Normal() ** 2, stats.chi2(1)),
+        (stats.order_statistic(stats.Uniform(a=0, b=1), r=2, n=5), stats.beta(2, 4)),
+        (stats.Mixture([stats.exp(stats.Normal())] * 2), stats.lognorm(1)),
+    ],
+)
+def test_transformed_random_variables(newer, frozen):
+    log_lik = normal(1, 0.2)
+    expected = np.log(frozen.expect(lambda theta: np.exp(log_lik(theta)), lb=0, ub=min(frozen.support()[1], 4)))
+    assert composite_test(log_lik, newer, 1, vectorized=True).log_bf == close(expected, 1e-8)
+
+
+def test_only_one_turn_of_a_circular_prior_is_a_prior():
+    with pytest.raises(ValueError, match="vonmises_line"):
+        composite_test(np.cos, stats.vonmises(2), 0)
+    result = composite_test(np.cos, stats.vonmises_line(2), 0, vectorized=True)
+    assert result.bf == close(special.i0(3) / special.i0(2) / np.e)
+
+
+def test_an_atom_on_an_end_of_the_null_is_in_it():
+    result = composite_test(np.zeros_like, stats.poisson(100, loc=-99.9), (-np.inf, 0.1), vectorized=True)
+    assert result.posterior_null() == close(stats.poisson.cdf(100, 100))
+    tiny = stats.rv_discrete(values=([0, 1e-12, 2e-12], [0.5, 0.25, 0.25]))
+    assert composite_test(np.zeros_like, tiny, (0, 0), vectorized=True).gamma == close(1)
+
+
+def test_a_mode_beside_where_the_likelihood_is_undefined():
+    def log_lik(mu):
+        return np.where(mu < 0, np.nan, np.logaddexp(normal(0.05, 1e-3)(mu), normal(2, 1e-3)(mu)))
+
+    expected = np.sqrt(2 * np.pi) * 1e-3 * stats.norm.pdf([0.05, 2], 0, np.hypot(1, 1e-3)).sum()
+    assert composite_test(log_lik, stats.norm(), 2, vectorized=True).bf == close(expected)
+
+
 def test_likelihoods_with_jumps():
     def uniform_scale(theta):  # five observations, the largest 3.3
         return np.where(theta >= 3.3, -5 * np.log(theta), -np.inf)
@@ -122,6 +221,8 @@ def test_failure_to_converge_is_an_error():
     for log_lik in (lambda mu: np.sin(1e9 * mu), normal(1, 1e-17), lambda mu: mu**2):
         with pytest.raises(RuntimeError, match="did not converge"):
             composite_test(log_lik, stats.norm(), 1, vectorized=True)
+    with pytest.raises(RuntimeError, match="did not converge"):  # SciPy's density underflows short of the data
+        composite_test(normal(50, 0.1), stats.foldnorm(1), 50, vectorized=True)
 
 
 def test_missing_data_and_bad_input():

@@ -20,9 +20,25 @@ class Distribution:
 
     def is_discrete(self) -> bool:
         """Whether single values have probability."""
-        if not hasattr(self._given, "pmf"):
-            return False
-        return not self._newer or bool(np.any(self.pmf(self.median()) > 0))
+        if self._newer:  # all have a `pmf`, which in the transformed ones recurses for ever; the class is not public
+            return any(kind.__name__ == "DiscreteDistribution" for kind in type(self._given).__mro__)
+        return hasattr(self._given, "pmf")
+
+    def is_periodic(self) -> bool:
+        """Whether the density repeats along the whole line, which in SciPy only that of von Mises does."""
+        return getattr(getattr(self._given, "dist", None), "name", None) == "vonmises"
+
+    def unshifted(self) -> tuple["Distribution", Any]:
+        """A discrete distribution without its `loc`, and that `loc`."""
+        if not hasattr(self._given, "dist"):
+            return self, 0
+        family, named = self.dist, dict(self.kwds)
+        shift = named.pop("loc", sum(self.args[family.numargs :]))
+        return (Distribution(family(*self.args[: family.numargs], **named), "") if shift else self), shift
+
+    def listed_values(self) -> Any:
+        """The values of an ``rv_discrete(values=...)``, or else None."""
+        return getattr(getattr(self._given, "dist", self._given), "xk", None)
 
     def log_density(self, y: Any) -> Any:
         """The log of the probability of y, or of its density."""

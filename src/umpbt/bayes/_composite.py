@@ -1,6 +1,5 @@
 """The Bayes test of composite hypotheses, under any prior on one parameter."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -43,8 +42,8 @@ def composite_test(
     vectorized : bool, default False
         Whether `log_lik` maps an array of θ to an array, which is much faster than a call for each.
     points : array_like, optional
-        Values of θ to look at. Only a likelihood that gives no sign of a peak from afar needs them,
-        such as one that is zero outside a short interval.
+        Values of θ to look at. Only a peak that gives no sign of itself from afar needs them: a
+        likelihood that is zero outside a short interval, or a spike on a much broader peak.
 
     Returns
     -------
@@ -80,10 +79,10 @@ def composite_test(
 
 def _on_arrays(log_lik: Callable[[Any], ArrayLike], vectorized: bool) -> LogLikelihood:
     def on_arrays(theta: FloatArray) -> FloatArray:
-        values = as_floats(log_lik(theta.copy()) if vectorized else [log_lik(each) for each in theta], "log_lik")
+        values = as_floats(log_lik(theta.flatten()) if vectorized else list(map(log_lik, theta.flat)), "log_lik")
         if values.size != theta.size:
             raise ValueError("log_lik must give one number for each theta: sum it over the observations")
-        return values.ravel()
+        return values.reshape(theta.shape)
 
     return on_arrays
 
@@ -96,6 +95,10 @@ class Averages:
         self.support = prior.support()
         if np.ndim(self.support[0]) or np.isnan(self.support).any():
             raise ValueError("prior must be one distribution with valid parameters")
+        if prior.is_periodic():
+            raise ValueError(
+                "prior must have a total probability of 1, but vonmises repeats for ever: use vonmises_line"
+            )
 
     def against_point(self, null: Any) -> tuple[Any, Any, Any]:
         """For θ = `null`, against the whole prior."""
@@ -108,7 +111,13 @@ class Averages:
 
     def against_interval(self, low: float, high: float) -> tuple[Any, Any, Any]:
         """For `low` ≤ θ ≤ `high`, against the rest."""
-        inside, outside = [(low, high)], [(-np.inf, low - self._step(low)), (high + self._step(high), np.inf)]
+        inside, outside = [(low, high)], [(-np.inf, low), (high, np.inf)]
+        if self.discrete:  # an atom within rounding of an end, as 0.1 + 0.2 is of 0.3, is in H₀ alone
+            ends = np.array([low, high]) + np.array([-1e-15, 1e-15]) * np.nan_to_num(
+                np.abs([low, high]) + abs(self.prior.unshifted()[1])
+            )
+            below, above = np.nextafter(ends, [-np.inf, np.inf])
+            inside, outside = [tuple(ends)], [(-np.inf, below), (above, np.inf)]
         masses = [self._integral(np.zeros_like, pieces) for pieces in (inside, outside)]
         if min(mass for mass, _ in masses) == -np.inf:
             raise ValueError(f"the prior must give both hypotheses some probability, but null is ({low:g}, {high:g})")
@@ -116,10 +125,6 @@ class Averages:
         log_gamma = masses[0][0] - masses[1][0]
         error = sum(error for _, error in (null, other, *masses))
         return self._log_ratio(other[0], null[0]) + log_gamma, log_gamma, error
-
-    def _step(self, end: float) -> float:
-        """How far from an end of H₀ the alternative begins, so that no atom of the prior is in both."""
-        return max(1e-9, 4 * math.ulp(end)) if self.discrete and math.isfinite(end) else 0
 
     def _integral(self, log_lik: LogLikelihood, pieces: list[tuple[float, float]]) -> tuple[Any, Any]:
         """The log integral over the pieces, and its relative error."""

@@ -1,55 +1,32 @@
-"""The log of a likelihood's integral over part of a prior, and the error of that logarithm.
+"""The log of a likelihood's integral or sum over part of a prior, and the log of its error.
 
-A narrow likelihood underflows almost everywhere, but its logarithm still slopes towards the peak. So a scan
-of the prior's quantiles is refined around each local maximum of the logarithm, and extended while a tail can
-matter. Adaptive Clenshaw-Curtis quadrature then runs between the scan's nodes.
+The range is widened until the prior's tails cannot matter, and then covered by the panels of `_quadrature`.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+import scipy
 
 from umpbt._interop.distributions import Distribution
 from umpbt._support.typing import FloatArray
+from umpbt.bayes._quadrature import NODES, ORDER, Panels, adapt, clenshaw_curtis, log_total, survey
 
 LogLikelihood: TypeAlias = Callable[[FloatArray], FloatArray]
 
-NEGLIGIBLE = 25  # a drop in the logarithm
-TOLERANCE = 1e-10
-MOST_PANELS = 2000
+SCORES = np.array(
+    [0.3, 0.9, 1.5, 2.2, 3, 4, 7]
+)  # the first panels meet at the prior's quantiles of these normal scores
+FINE_SCORES = np.arange(0, 5, 1 / 32)
+LARGEST = 1e150  # of θ and of 1 / θ, since a likelihood may square them
+STRIDES = 2.0 ** np.arange(3, 62, 2).cumsum()  # 8, 8 × 32, 8 × 32 × 128, ...
+NEGLIGIBLE = 60  # a drop in the logarithm
+MOST_PANELS = 2**13
 MOST_TERMS = 2**20  # of a discrete prior, on each side of its median
-TAIL_PROBABILITIES = np.concatenate([np.logspace(-14, -2, 5), np.linspace(0.05, 0.45, 5)])
-
-
-def _clenshaw_curtis(panels: int) -> tuple[FloatArray, FloatArray]:
-    """Nodes and weights on [0, 1]. The ends are among the nodes, so no jump can hide beside one."""
-    angles, orders = np.linspace(0, np.pi, panels + 1), np.arange(0, panels + 1, 2)
-    terms = np.cos(np.outer(angles, orders)) / (1 - orders**2) * np.where(orders % panels, 2, 1)
-    weights = terms.sum(axis=1) * np.where(np.arange(panels + 1) % panels, 2, 1)
-    return np.sin(angles / 2) ** 2, weights / weights.sum()
-
-
-(SHARES, FINE), (_, COARSE) = _clenshaw_curtis(16), _clenshaw_curtis(8)
-
-
-def _split(low: FloatArray, high: FloatArray, pieces: int) -> FloatArray:
-    """Rows of points from `low` to `high`, evenly spaced in the logarithm if those differ in magnitude."""
-    share, low, high = np.linspace(0, 1, pieces + 1), low[:, None], high[:, None]
-    ratio = high / low
-    vast = np.isfinite(ratio) & (ratio > 0) & ((ratio > 8) | (ratio < 1 / 8))
-    points = np.where(vast, low * ratio**share, low + (high - low) * share)
-    points[:, -1:] = high
-    return points
-
-
-def _log_sum(logs: FloatArray) -> Any:
-    return np.logaddexp.reduce(logs, initial=-np.inf)
-
-
-def _unreached(log_tail: Any, log_total: Any) -> Any:
-    """The log error from a tail that cannot be explored, which is unbounded unless the tail is slight."""
-    return np.inf if log_tail > log_total - NEGLIGIBLE / 2 else log_tail
+DISTANCES = np.append(0, np.geomspace(64, MOST_TERMS, 8).round())
+UNDERFLOW = -700  # a log density
 
 
 def refuse_undefined(theta: FloatArray, log_lik: FloatArray) -> FloatArray:
@@ -59,163 +36,162 @@ def refuse_undefined(theta: FloatArray, log_lik: FloatArray) -> FloatArray:
     return log_lik
 
 
-class Scan:
-    """Sorted nodes between `low` and `high`, with the log-likelihood and the log prior density at each."""
+def _reach(log_lik: LogLikelihood, log_tail: Callable[[Any], Any], ladder: FloatArray, best: Any) -> tuple[Any, ...]:
+    """Go out along `ladder` until the rest is slight beside `best`, a log-likelihood plus a log tail probability.
 
-    def __init__(self, log_lik: LogLikelihood, prior: Distribution, low: float, high: float, hints: FloatArray) -> None:
-        self.log_lik, self.prior, self.ends = log_lik, prior, (low, high)
-        self.open = [end == limit for end, limit in zip(self.ends, prior.support(), strict=True)]
-        nodes = self._first_nodes(hints)
-        values = log_lik(nodes)
-        defined = np.flatnonzero(values < np.inf)  # far out, the user's arithmetic may overflow
-        self.missing = len(nodes) > 0 and bool(np.isnan(values).all())
-        if len(defined):
-            kept = slice(defined[0] if self.open[0] else 0, defined[-1] + 1 if self.open[1] else None)
-            nodes, values = nodes[kept], values[kept]
-        if not self.missing:
-            self.nodes, self.lik, self.density = nodes, refuse_undefined(nodes, values), self.log_density(nodes)
+    Gives the rung reached, its log-likelihood, and the relative error of taking that for constant from there on.
+    """
+    edge, lik, tail, error = ladder[0], log_lik(ladder[:1])[0], log_tail(ladder[0]), 1.0
+    # Another mode may lie wherever the prior has mass, and far beyond if the likelihood is still rising.
+    remote = tail - NEGLIGIBLE / 2
+    for rung in ladder[1:]:
+        if not (further := log_lik(np.array([rung]))[0]) < np.inf:  # far out, the user's arithmetic may overflow
+            for _ in range(30 if tail > -NEGLIGIBLE / 3 else 0):  # but in the prior's bulk, find where it ends
+                middle = (edge + rung) / 2
+                edge, rung = (middle, rung) if log_lik(np.array([middle]))[0] < np.inf else (edge, middle)
+            return edge, log_lik(np.array([edge]))[0], error
+        rise, fall = np.nan_to_num(further - lik), tail - (tail := log_tail(rung))
+        edge, lik, best = rung, further, np.fmax(best, further + tail)
+        error = np.inf if rise > max(fall, 1e-3) else 1.0
+        if tail == -np.inf or (tail < remote and lik + tail + NEGLIGIBLE * max(rise, 0) <= best - NEGLIGIBLE):
+            break
+        if rung == ladder[-1]:  # that step was a factor of 2, and the tail of gamma(0.001) spans a thousand such
+            error *= min(1e3 * abs(rise), 1)
+    return edge, lik, error
 
-    def _first_nodes(self, hints: FloatArray) -> FloatArray:
-        (low, high), ends = self.ends, np.array(self.ends)
-        below, above = self.prior.ppf(TAIL_PROBABILITIES), self.prior.isf(TAIL_PROBABILITIES)
-        steps = np.array([above[-3] - below[-3], (high - low) / 3, *(1e-3 * np.abs(ends))])
-        nodes = np.concatenate([below, above, low + steps, high - steps, [-1, 1], hints])
-        # A density may be infinite at the end of its support, and a likelihood may square its argument.
-        margins = np.where(self.open, 1e-8 * np.minimum(np.abs(ends), high - low), 0)
-        clear = (nodes - low >= margins[0]) & (high - nodes >= margins[1]) & (low < nodes) & (nodes < high)
-        moderate = (np.abs(np.log10(np.abs(nodes))) < 100) | (nodes == 0)
-        return np.union1d(nodes[clear & moderate], ends[np.logical_not(self.open)])
 
-    def log_density(self, theta: FloatArray) -> FloatArray:
-        """The log prior density, with a pole left to its neighbours."""
-        density = self.prior.logpdf(theta)
-        return np.where(density < np.inf, density, -np.inf)
+def _ladder(start: float, centre: float, end: float) -> FloatArray:
+    """Ever longer strides from `start`, away from `centre` and as close to `end` as arithmetic allows."""
+    if np.isinf(end):
+        rungs = centre + (start - centre) * STRIDES
+        last = np.copysign([LARGEST / 2, LARGEST], end)
+    else:
+        rungs = end + (start - end) / STRIDES
+        last = end + np.copysign(max(np.spacing(abs(end)), 1 / LARGEST), start - end) * np.array([2, 1])
+    rungs = rungs[(rungs - start) * np.sign(last[0] - rungs) > 0]
+    return np.concatenate([[start], rungs, last[(last - start) * np.sign(end - start) > 0]])
 
-    def add(self, nodes: FloatArray, lik: FloatArray) -> None:
-        """Take in more nodes."""
-        self.nodes, order = np.unique(np.append(self.nodes, nodes), return_index=True)
-        self.lik = np.append(self.lik, refuse_undefined(nodes, lik))[order]
-        self.density = np.append(self.density, self.log_density(nodes))[order]
 
-    def floor(self) -> Any:
-        """Roughly a lower bound on the log integral."""
-        values = self.lik + self.density
-        return _log_sum(np.minimum(values[:-1], values[1:]) + np.log(np.diff(self.nodes)))
+def _integral_rule(log_lik: LogLikelihood, prior: Distribution, low: FloatArray, high: FloatArray) -> Panels:
+    # The nodes are spread in the log of the distance to 0 or to an end of the support, whichever is nearest.
+    # That smooths powers of the distance. A panel with none of those nearby is all but linear.
+    origins, width = np.array([0, *prior.support()]), (high - low)[:, None]
+    gaps = np.stack([low[:, None] - origins, origins - high[:, None]])
+    below, above = np.where(gaps > 0, gaps, np.inf).min(axis=2, keepdims=True).clip(1e-300 * width, 1e3 * width)
+    gap, near = np.minimum(below, above), np.where(below <= above, low[:, None], high[:, None])
+    span = np.log1p(width / gap)
+    theta = near + np.where(below <= above, gap, -gap) * np.expm1(span * NODES)
+    theta[:, -1] = np.where(near[:, 0] == low, high, low)
+    lik, density = refuse_undefined(theta, log_lik(theta)), prior.logpdf(theta)
+    density = np.where(density < np.inf, density, -np.inf)  # a pole is left to its neighbours
+    weights = density + np.log(span * (gap + np.abs(theta - near)))
+    value, error = clenshaw_curtis(lik + weights)
+    rise, cuts = survey(theta, lik, lik + weights)
 
-    def resolve_peaks(self) -> None:
-        """Subdivide beside the highest local maxima, of the likelihood and of the integrand, until they are flat."""
-        for _ in range(60):
-            steep = np.zeros(len(self.nodes) - 1, bool)
-            for values in (self.lik, self.lik + self.density):
-                padded = np.concatenate([[-np.inf], values, [-np.inf]])
-                peaks = np.flatnonzero((values >= padded[:-2]) & (values >= padded[2:]) & (values > -np.inf))
-                for peak in peaks[np.argsort(-values[peaks], kind="stable")[:16]]:
-                    if values[peak] - values[max(peak - 1, 0) : peak + 2].min() > 2 + 1e-14 * abs(values[peak]):
-                        steep[max(peak - 1, 0) : peak + 1] = True
-            nodes = np.setdiff1d(_split(self.nodes[:-1][steep], self.nodes[1:][steep], 8), self.nodes)
-            if not len(nodes):
-                return
-            self.add(nodes, self.log_lik(nodes))
+    # The distribution function exposes a spike of the prior that the nodes missed. It is trusted to 1e-7.
+    mass, highest = np.diff(prior.cdf(np.array([low, high])), axis=0)[0], lik.max(axis=1)
+    unseen = mass - np.exp(clenshaw_curtis(weights)[0])
+    error = np.where(unseen > 1e-7 * mass + 1e-12, np.fmax(error, np.log(unseen) + highest), error)
+    # Across spikes and poles it also integrates a nearly flat likelihood's least value, leaving the rule the excess.
+    lowest = lik.min(axis=1)
+    excess, flat_error = clenshaw_curtis(np.log(np.expm1(lik - lowest[:, None])) + weights)
+    flat_error = lowest + np.log(np.exp(flat_error) + np.abs(unseen) * (highest - lowest) + 1e-15)
+    flat = (highest - lowest < 0.1) & (mass > 1e-12) & (flat_error < error + rise)
+    value, error = np.where(flat, [lowest + np.log(mass + np.exp(excess)), flat_error], [value, error])
+    rise[flat] = 0
+    # Where a density underflows, the rest of the integrand is lost.
+    lost = np.isinf(density).any(axis=1) & (density.max(axis=1) < UNDERFLOW)
+    error = np.where(lost, np.fmax(error, (lik + density).max(axis=1) + np.log(np.abs(low))), error)
 
-    def log_tail(self, side: int) -> Any:
-        """The log prior probability beyond the outermost node; `side` is 0 for the lowest, −1 for the highest."""
-        return (self.prior.logsf if side else self.prior.logcdf)(self.nodes[side]) if self.open[side] else -np.inf
+    rounding = 16 * np.spacing(np.maximum(-low, high)) / (high - low)  # of the nodes, as a share of the panel
+    return Panels(value, error, rise, (rounding > 1) | (error + rise < value + np.log(rounding)), cuts)
 
-    def extend(self, side: int) -> Any:
-        """Add nodes until the likelihood is as good as constant beyond them; give the log of what is in doubt."""
-        end, enough = self.ends[side], self.floor() - NEGLIGIBLE
-        while self.open[side]:
-            last, lik, tail = self.nodes[side], self.lik[side], self.log_tail(side)
-            node = np.array([end + (last - end) / 16 if np.isfinite(end) else last + 3 * (last - self.nodes[~side])])
-            usable = np.isfinite(node[0]) and node[0] not in (end, last)
-            if not (usable and (further := self.log_lik(node))[0] < np.inf):
-                return _unreached(tail + lik, self.floor())
-            self.add(node, further)
-            higher = max(lik, further[0])
-            doubt = tail + higher + np.log(-np.expm1(-abs(lik - further[0]))) if higher > -np.inf else higher
-            if doubt <= enough and not (further[0] > lik + 1 and self.density[side] > -np.inf):
-                return doubt
-        return -np.inf
 
-    def _rule(self, low: FloatArray, high: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """The log integral over each panel, and the log of its error."""
-        points = low[:, None] + (high - low)[:, None] * SHARES
-        lik = refuse_undefined(points.ravel(), self.log_lik(points.ravel())).reshape(points.shape)
-        density, highest = self.log_density(points), lik.max(axis=1)
-        top = np.nan_to_num((lik + density).max(axis=1))
-        values, scale = np.exp(lik + density - top[:, None]), top + np.log(high - low)
-        value, error = scale + np.log(values @ FINE), scale + np.log(np.abs(values @ FINE - values[:, ::2] @ COARSE))
-        # The prior's distribution function exposes a spike that the rule stepped over, and it
-        # integrates across spikes and poles once the likelihood is flat.
-        mass = np.diff(self.prior.cdf([low, high]), axis=0)[0]
-        unseen = mass - np.exp(density) @ FINE * (high - low)
-        error = np.where(unseen > 1e-5 * mass + 1e-12, np.fmax(error, np.log(unseen) + highest), error)
-        flat_error = highest + np.log(1e-15 - mass * np.expm1(lik.min(axis=1) - highest))
-        flat = (flat_error < error) & (mass > 1e-12)
-        return np.where(flat, np.log(mass) + lik[:, len(SHARES) // 2], value), np.where(flat, flat_error, error)
-
-    def integrate(self) -> tuple[Any, Any]:
-        """The log integral between the outermost nodes, and the log of its error."""
-        low, high = self.nodes[:-1], self.nodes[1:]
-        mass = np.maximum(self.density[:-1], self.density[1:]) + np.log(high - low)
-        mass = np.fmax(mass, np.log(np.diff(self.prior.cdf(self.nodes))))
-        matters = mass + np.maximum(self.lik[:-1], self.lik[1:]) > self.floor() - 2 * NEGLIGIBLE
-        low, high = low[matters], high[matters]
-        panels, spent = np.empty((4, 0)), 0  # rows: the two ends, the log integral and the log error
-        while len(low):
-            panels, spent = np.hstack([panels, [low, high, *self._rule(low, high)]]), spent + len(low)
-            total = _log_sum(panels[2])
-            allowed = total + np.log(TOLERANCE + 1e-15 * abs(total))
-            divisible = panels[1] - panels[0] > 4 * np.spacing(np.abs(panels[0]))
-            if _log_sum(panels[3, divisible]) <= allowed or spent > MOST_PANELS:
-                break
-            worst = divisible & (panels[3] >= max(allowed - np.log(panels.shape[1]), panels[3, divisible].max() - 7))
-            edges, panels = _split(panels[0, worst], panels[1, worst], 2), panels[:, ~worst]
-            low, high = edges[:, :-1].ravel(), edges[:, 1:].ravel()
-        return _log_sum(panels[2]), _log_sum(panels[3])
+def _quantiles(prior: Distribution, scores: FloatArray) -> FloatArray:
+    """The prior's quantiles at normal scores of −`scores` and of `scores`, in order."""
+    tails = scipy.special.ndtr(-scores)
+    return np.sort(np.append(prior.ppf(tails), prior.isf(tails)))
 
 
 def log_integral(
     log_lik: LogLikelihood, prior: Distribution, low: float, high: float, hints: FloatArray
 ) -> tuple[Any, Any]:
-    """For a continuous prior, from `low` to `high` within its support: the log integral and its log error."""
-    scan = Scan(log_lik, prior, low, high, hints)
-    if scan.missing:
+    """For a continuous prior, from `low` to `high` within its support."""
+    quantiles, ends = _quantiles(prior, SCORES), np.array([low, high])
+    is_open = ends == prior.support()  # an end of the support is approached, but never evaluated
+    middle = quantiles[len(SCORES) - 1 : len(SCORES) + 1]
+    # These keep a few edges in a range that holds no quantile.
+    steps = np.array([middle[1] - middle[0], (high - low) / 3, *(1e-3 * np.abs(ends))])
+    inner = np.concatenate([quantiles, hints, low + steps, high - steps, [-1, 1]])
+    moderate = (np.abs(np.log(np.abs(inner))) < np.log(LARGEST)) | (inner == 0)
+    room = 4 * np.spacing(np.abs(inner))  # for a last step towards an open end
+    edges = np.union1d(inner[moderate & (low < inner - room) & (inner + room < high)], ends[~is_open])
+    lik = log_lik(edges)
+    if len(edges) and np.isnan(lik).all():
         return np.nan, np.nan
-    if len(scan.nodes) < 2:
-        raise ValueError("the prior must have its mass at magnitudes from 1e-100 to 1e100, where log_lik is defined")
-    scan.resolve_peaks()
-    doubts = [scan.extend(side) for side in (0, -1)]
-    tails = [scan.log_tail(side) + scan.lik[side] for side in (0, -1)]
-    scan.resolve_peaks()
-    value, error = scan.integrate()
-    return _log_sum(np.array([value, *tails])), _log_sum(np.array([error, *doubts]))
+    if len(defined := np.flatnonzero(lik < np.inf)):
+        kept = slice(defined[0] if is_open[0] else 0, defined[-1] + 1 if is_open[1] else None)
+        edges, lik = edges[kept], lik[kept]
+    if len(edges) < 2:
+        raise ValueError("the prior must have its mass at magnitudes from 1e-150 to 1e150, where log_lik is defined")
+    best = np.fmax.reduce(refuse_undefined(edges, lik) + np.log(np.minimum(prior.cdf(edges), prior.sf(edges))))
+    parts, centre = [], np.clip(middle.mean(), edges[1], edges[-2])
+    for side in np.flatnonzero(is_open):
+        # Far out, SciPy's tail probabilities underflow or are noise, so the density stands in for them.
+        def rough_tail(theta: Any, origin: float = ends[side] if np.isfinite(ends[side]) else centre) -> Any:
+            return prior.logpdf(theta) + np.log(abs(theta - origin))
+
+        edge, last, error = _reach(log_lik, rough_tail, _ladder(edges[-side], centre, ends[side]), best)
+        tail = last + np.fmin(np.log((prior.sf if side else prior.cdf)(edge)), rough_tail(edge) + NEGLIGIBLE / 2)
+        edges = np.union1d(edges, edge)
+        parts.append((tail, tail + np.log(error) if error < np.inf else error))
+    if (np.minimum(np.maximum.accumulate(lik), np.maximum.accumulate(lik[::-1])[::-1]) > lik + 1e-6).any():
+        # The likelihood dips between two modes, and a third may be a spike on the flank of one.
+        edges = np.union1d(edges, _quantiles(prior, FINE_SCORES).clip(edges[0], edges[-1]))
+    parts.append(adapt(partial(_integral_rule, log_lik, prior), edges, MOST_PANELS))
+    return tuple(log_total(np.transpose(parts)))
+
+
+def _sum_rule(log_lik: LogLikelihood, atoms: FloatArray, mass: FloatArray, low: FloatArray, high: FloatArray) -> Panels:
+    """For the atoms numbered from `low` up to `high`: their sum if they are few, and else a bound from a sample."""
+    size, steps = (high - low)[:, None], np.arange(ORDER + 1)
+    few = size <= len(steps)
+    places = (low[:, None] + np.where(few, np.minimum(steps, size - 1), np.rint((size - 1) * NODES))).astype(int)
+    lik = refuse_undefined(atoms[places], log_lik(atoms[places]))
+    logs = np.where(steps < size, lik + mass[places], -np.inf)
+    bound = lik.max(axis=1) + np.logaddexp.reduceat(np.append(mass, 0), np.c_[low, high].astype(int).ravel())[::2]
+    rise, cuts = survey(places, lik, logs)
+    cuts[:, -1], few = high, few[:, 0]
+    return Panels(np.where(few, log_total(logs), -np.inf), np.where(few, -np.inf, bound), rise, few, cuts)
 
 
 def log_sum(log_lik: LogLikelihood, prior: Distribution, low: float, high: float, hints: FloatArray) -> tuple[Any, Any]:
-    """The same for a discrete prior, by blocks of terms that double outwards until the rest cannot matter."""
-    listed = getattr(getattr(prior, "dist", prior), "xk", None)  # the values of rv_discrete(values=...)
-    median = prior.median()
-    if listed is None:
-        low, high = median + np.ceil(low - median), median + np.floor(high - median)
-        start = np.clip([median], low, high)
-    else:
-        start = listed + (prior.support()[0] - listed[0])
-    start = start[(low <= start) & (start <= high)].astype(float)
-    first = log_lik(start)
-    if len(start) and np.isnan(first).all():
+    """The same for a discrete prior."""
+    law, shift = prior.unshifted()  # SciPy loses the atoms of a shifted law to rounding
+    ends = np.clip(np.array([np.floor(low - shift), np.ceil(high - shift)], float), *law.support())
+    values, start, errors = law.listed_values(), np.clip(law.median(), *ends), []
+    if np.isnan(log_lik(shift + (np.clip(start + np.arange(-1, 2), *ends) if values is None else values))).all():
         return np.nan, np.nan
-    total, error = _log_sum(refuse_undefined(start, first) + prior.logpmf(start)), -np.inf
-    for sign, end in ((-1, low), (1, high)) if listed is None and len(start) else ():
-        room, lik, done = sign * (end - start[0]), first[0], 0
-        reach = (sign * (hints - start[0])).max(initial=0)
-        while done < room:
-            theta = start[0] + sign * np.arange(done + 1, min(2 * done + 256, room) + 1)
-            values, mass = refuse_undefined(theta, log_lik(theta)), prior.logpmf(theta)
-            total = np.logaddexp(total, _log_sum(values + mass))
-            rising, lik, done = values[-1] > lik + 1, values[-1], done + len(theta)
-            doubt = lik + max(mass[-1], (prior.logsf if sign > 0 else prior.logcdf)(theta[-1]))
-            if done < room and (done >= MOST_TERMS or (doubt < total - NEGLIGIBLE and not rising and done >= reach)):
-                error = np.logaddexp(error, _unreached(doubt, total))
-                break
-    return total, error
+
+    def lik_at(k: FloatArray) -> FloatArray:
+        return refuse_undefined(k + shift, log_lik(k + shift))
+
+    if values is None:
+        best = lik_at(np.array([start]))[0] + law.logpmf(start)
+        for side, sign in enumerate((-1, 1)):
+
+            def log_tail(k: Any, side: int = side) -> Any:
+                beyond = law.sf(k) if side else law.cdf(k - 1)
+                return -np.inf if k == ends[side] else np.fmax(np.log(beyond), law.logpmf(k))
+
+            furthest_hint = np.ceil((sign * (hints - shift - start)).max(initial=0))
+            ladder = np.clip(start + sign * DISTANCES.clip(furthest_hint, MOST_TERMS), *ends)
+            edge, last, error = _reach(lik_at, log_tail, ladder, best)
+            errors.append(last + log_tail(edge) if error < np.inf else error)
+            ends[side] = edge
+        values = np.arange(ends[0], ends[1] + 1)
+    atoms, mass = values + shift, law.logpmf(values)
+    kept = (low <= atoms) & (atoms <= high) & (mass > -np.inf)
+    edges = np.union1d(np.linspace(0, kept.sum(), 5).round(), np.searchsorted(atoms[kept], hints)).astype(float)
+    value, error = adapt(partial(_sum_rule, log_lik, atoms[kept], mass[kept]), edges, MOST_TERMS // 4)
+    return value, log_total([error, *errors])

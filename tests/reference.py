@@ -103,3 +103,8 @@ def chi2_logsf(y, df):
         width = min(y / mp.sqrt(df / 2), 2 * y / abs(df - y) if y != df else y)
         log_tail = _log_peak_integral(lambda t: chi2_log_density(t, df), y, width, *limits)
     return log_tail if upper else mp.log1p(-mp.exp(log_tail))
+
+
+def thetas(design):
+    """A design's one or two alternatives."""
+    return (design.theta_lower, design.theta_upper) if design.alternative == "two-sided" else (design.theta,)

@@ -1,11 +1,10 @@
 """Uniformly most powerful Bayesian tests: from a test statistic to a Bayes factor, with no prior to choose."""
 
 from umpbt import bayes, existence, plot, special
-from umpbt._base.design import Design
-from umpbt._base.model import Model
-from umpbt._base.result import Result
+from umpbt._base import Design, Model, Result
+from umpbt._base.counts import CountShape
 from umpbt._support.config import __version__, show_config
-from umpbt._support.validation import NoUMPBTError
+from umpbt._support.validation import Domain, NoUMPBTError
 from umpbt.models._binomial import Binomial, NegativeBinomial
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._custom import CustomModel
@@ -36,8 +35,10 @@ from umpbt.simulation._tables import simulate_tables
 __all__ = [
     "Binomial",
     "ChiSquared",
+    "CountShape",
     "CustomModel",
     "Design",
+    "Domain",
     "Exponential",
     "ExponentialFamily",
     "FisherF",

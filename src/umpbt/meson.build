@@ -40,7 +40,7 @@ foreach module, path : kernel_sources
   endforeach
 endforeach
 
-compiled = ['_core.pyx', '_support/checks.pyx', '_support/decimal_text.pyx', '_support/evaluate.pyx']
+compiled = ['_core.pyx', '_support/checks.pyx', '_support/whole_numbers.pyx', '_support/evaluate.pyx']
 fs = import('fs')
 foreach path : compiled
   py.extension_module(

@@ -69,7 +69,7 @@ def test_missing_data_gives_nan_for_that_element_only(held):
         (lambda: DESIGN.log_bf(-1.0), ValueError, "y must be at least 0, but y is -1"),
         (lambda: DESIGN.log_bf(np.arange(9.0, -2, -1)[::2]), ValueError, r"y\[5\] is -1"),
         (lambda: umpbt.ChiSquared([1, 0]), ValueError, r"df must be positive and finite, but df\[1\] is 0"),
-        (lambda: umpbt.ChiSquared(np.nan), ValueError, "df is nan"),
+        (lambda: umpbt.ChiSquared(np.inf), ValueError, "df is inf"),
         (lambda: umpbt.ChiSquared(10**400), ValueError, "df holds a number too large"),
         (lambda: MODEL.log_bf(1, np.inf), ValueError, "theta is inf"),
         (lambda: DESIGN.power(-1), ValueError, "theta must be at least 0"),
@@ -122,7 +122,7 @@ def test_hostile_numbers_give_an_answer_or_a_clear_error(y, df, other):
             outcome = call()
         except ValueError as error:
             outcome = error
-        assert " must be " in str(outcome) or np.isnan(y) or not np.isnan(outcome)
+        assert " must be " in str(outcome) or np.isnan([y, df]).any() or not np.isnan(outcome)
 
 
 def test_layouts_and_empty_arrays(rng):

@@ -10,7 +10,10 @@ import pandas as pd
 import polars as pl
 import pytest
 import xarray as xr
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import thetas
 from scipy import integrate, stats
 
 import umpbt
@@ -101,8 +104,9 @@ each_threshold = pytest.mark.parametrize("threshold", [{}, {"alpha": 0.01}, {"ga
 
 
 @each_alternative
-def test_bayes_factor_has_mean_one_under_the_null(subject, alternative):
-    design, null = subject.model.design(alternative=alternative), subject.law(subject.null)
+@each_threshold
+def test_bayes_factor_has_mean_one_under_the_null(subject, alternative, threshold):
+    design, null = subject.model.design(alternative=alternative, **threshold), subject.law(subject.null)
     low, high = null.support()
     if subject.discrete:
         y = np.arange(low, min(high, 1000) + 1)
@@ -138,7 +142,10 @@ def test_no_other_alternative_has_more_power(subject, alternative, threshold):
     rivals = np.append(rivals, 1.01 * subject.alternative_for(alternative))
     boundaries = subject.model.boundary(rivals, log_gamma=design.log_gamma)
     assert_allclose(subject.model.boundary(design.theta, log_gamma=design.log_gamma), design.critical_value, RTOL)
-    assert (tail * boundaries > tail * design.critical_value).all()
+    if subject.discrete and "gamma" not in threshold:  # any θ with the classical region is most powerful
+        assert (np.floor(tail * boundaries) >= np.floor(tail * design.critical_value)).all()
+    else:
+        assert (tail * boundaries > tail * design.critical_value).all()
     for truth in design.theta, subject.alternative_for(alternative):
         assert subject.beyond(boundaries, tail, truth).max() <= design.power(truth) * (1 + 1e-7)
 
@@ -169,22 +176,45 @@ def test_one_sided_design_from_alpha_is_the_classical_test(subject, alternative,
     result = design.test(y)
     assert_allclose(result.pvalue, pvalue, 1e-7)
     assert_array_equal(result.reject, pvalue <= alpha)
-    assert not design.test(design.critical_value).reject
+    assert subject.discrete or not design.test(design.critical_value).reject
 
 
 @each("two-sided")
 @each_threshold
 def test_two_sided_design_mixes_the_one_sided_designs_for_twice_gamma(subject, alternative, threshold):
+    """Under a level, a count or a skewed statistic takes those of the z test's γ."""
     design, y = subject.model.design(**threshold), subject.statistics()
-    lower, upper = (subject.model.design(gamma=2 * design.gamma, alternative=side) for side in ("less", "greater"))
+    symmetric = isinstance(subject.model, (umpbt.NormalMean, umpbt.StudentT)) or subject.model is LOGISTIC
+    gamma = (design if symmetric else umpbt.NormalMean().design(**threshold)).gamma
+    lower, upper = (subject.model.design(gamma=2 * gamma, alternative=side) for side in ("less", "greater"))
     assert_allclose([design.theta_lower, design.theta_upper], [lower.theta, upper.theta], 1e-6)
-    assert_allclose(design.test(y).bf, (lower.test(y).bf + upper.test(y).bf) / 2, 1e-5)
+    weight = design.weight_upper
+    assert_allclose(design.test(y).bf, (1 - weight) * lower.test(y).bf + weight * upper.test(y).bf, 1e-5)
+    if symmetric or "gamma" in threshold:
+        assert_allclose(weight, 0.5, 1e-6)
+
+
+@each_alternative
+@settings(max_examples=4)
+@given(st.lists(st.floats(-8, -0.85), min_size=5, max_size=5))
+def test_under_a_level_the_verdict_is_the_pvalues(subject, alternative, exponents):
+    """Also for the statistics within rounding of a critical value, and for a level that is a p-value itself."""
+    y = subject.statistics()
+    pvalues = subject.model.design(alternative=alternative).test(y).pvalue
+    alpha = np.append(10.0 ** np.array(exponents), pvalues[(pvalues < 0.14) & (pvalues > 1e-6)][::7])
+    design = subject.model.design(alpha=alpha, alternative=alternative)
+    statistics = [y[:, None]]
+    if not subject.discrete:
+        statistics += [edge + np.spacing(edge) * np.arange(-4, 5)[:, None] for edge in design.critical_values]
+    for result in map(design.test, statistics):
+        assert_array_equal(result.reject, result.pvalue <= alpha)
+        assert_array_equal(result.reject, result.log_bf > design.log_gamma)
 
 
 @each_side
 def test_samples_follow_the_distribution(subject, alternative, rng):
     theta = subject.alternative_for(alternative)
-    law, draws = subject.law(theta), subject.model._sample(np.float64(theta), (100, 200), rng)
+    law, draws = subject.law(theta), subject.model.draw(np.float64(theta), (100, 200), rng)
     cuts = law.ppf([0.1, 0.3, 0.5, 0.7, 0.9])
     assert draws.dtype == np.float64
     assert_allclose((draws[..., None] <= cuts).mean(axis=(0, 1)), law.cdf(cuts), atol=0.015)
@@ -216,7 +246,7 @@ def test_designs_pickle_and_stay_read_only(name):
     assert copy.model == design.model
     assert repr(copy) == repr(design)
     for each_design in design, copy, pickle.loads(pickle.dumps(design)):
-        assert not any(array.flags.writeable for array in (*each_design._thetas, *each_design._criticals))
+        assert not any(array.flags.writeable for array in (*thetas(each_design), *each_design.critical_values))
 
 
 @pytest.mark.parametrize("name", SUBJECTS)
@@ -251,7 +281,7 @@ def test_a_long_column_of_whole_numbers_has_each_ones_own_design(name, alternati
     design = REPEATING[name](column).design(alternative=alternative, **threshold)
     for n in np.unique(column):
         single = REPEATING[name](n).design(alternative=alternative, **threshold)
-        ours, theirs = ((each.log_gamma, *each._thetas, *each._criticals) for each in (design, single))
+        ours, theirs = ((each.log_gamma, *thetas(each), *each.critical_values) for each in (design, single))
         for array, number in zip(ours, theirs, strict=True):
             assert_array_equal(array[column == n], number)
 

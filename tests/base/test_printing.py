@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from reference import thetas
 
 import umpbt
 
@@ -29,9 +30,9 @@ def printed(value, label):
 )
 def test_distances_from_the_null_survive(model, null, mean, alternative):
     design = model.design(gamma=3, alternative=alternative)
-    assert_allclose(printed(design, "alternative") - null, np.subtract(design._thetas, null), rtol=0.05)
-    assert_allclose(printed(design, "rejects where") - mean, np.subtract(design._criticals, mean), rtol=0.05)
-    y = np.floor(design._criticals[0]) if model._discrete else design._criticals[0]
+    assert_allclose(printed(design, "alternative") - null, np.subtract(thetas(design), null), rtol=0.05)
+    assert_allclose(printed(design, "rejects where") - mean, np.subtract(design.critical_values, mean), rtol=0.05)
+    y = np.floor(design.critical_values[0]) if model.discrete else design.critical_values[0]
     assert_allclose(printed(design.test(y), "statistic") - mean, y - mean, rtol=0.05)
 
 

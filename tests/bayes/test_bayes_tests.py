@@ -88,8 +88,7 @@ def test_simple_test_is_the_likelihood_ratio():
     assert simple_test(-1, -2, prior_null=[0.1, 0.9]).log_bf.shape == (2,)
     with pytest.raises(ValueError, match=r"log_lik1\[1\] is -inf"):
         simple_test([0, -np.inf], -np.inf)
-    with pytest.raises(ValueError, match="same index"):
-        simple_test(pd.Series([-1, -2]), pd.Series([-3, -4])[::-1])
+    assert_array_equal(simple_test(pd.Series([-1, -2]), pd.Series([-3, -7])[::-1]).log_bf, [-2, -5])
 
 
 def test_results_are_immutable_pickle_print_and_tabulate():
@@ -99,7 +98,7 @@ def test_results_are_immutable_pickle_print_and_tabulate():
     assert list(frame.index) == list("abc")
     assert list(frame["reject"]) == [True, False, True]
     assert np.isnan(frame["posterior_null"]["b"])
-    assert "[26.45, nan, " in repr(result)
+    assert [line.split()[:2] for line in repr(result).splitlines()[-3:-1]] == [["a", "26.45"], ["b", "nan"]]
     with pytest.raises(AttributeError):
         result.log_bf = 0
     with pytest.raises(ValueError, match="read-only"):

@@ -150,7 +150,7 @@ def test_layouts_containers_and_missing_values(function, rng):
         (lambda: bayes.gamma_prior_log_bf(1, 2, -1), "g is -1"),
         (lambda: bayes.moment_prior_log_bf(1, 2, np.inf), "tau2 is inf"),
         (lambda: bayes.moment_prior_log_bf(1, 2, 1, r=1e9), "between 1 and 100"),
-        (lambda: bayes.moment_prior_log_bf(1, 2, 1, dfd=np.nan), "dfd is nan"),
+        (lambda: bayes.moment_prior_log_bf(1, 2, 1, dfd=0), "dfd is 0"),
         (lambda: bayes.pvalue_bound_log_bf(1.5), "pvalue is 1.5"),
     ],
 )

@@ -1,9 +1,11 @@
 """`log_bf` and `boundary` hand back the container that they were given, for every built-in model."""
 
 import dask.array as da
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import xarray as xr
 from numpy.testing import assert_array_equal
@@ -86,3 +88,28 @@ def test_dask_stays_lazy_and_gives_nan_for_invalid_elements(hold):
     answer = DESIGN.log_bf(hold(source.map_blocks(lambda block: read.append(1) or block, meta=np.empty(0))), workers=2)
     assert not read
     assert_array_equal(answer.compute(), [DESIGN.log_bf(3), np.nan])
+
+
+def test_dask_keeps_masks_and_pairs_with_array_parameters():
+    y, df = np.ma.masked_less([[3.0, 12, -9], [1, 2, 30]], 0), np.array([1, 4, 9])
+    design = umpbt.ChiSquared(df).design(alpha=[[0.05], [0.01]])
+    answer = design.log_bf(da.from_array(y, chunks=(1, 2))).compute()
+    assert_array_equal(answer.mask, y.mask)
+    assert_array_equal(answer.filled(np.nan), design.log_bf(y.filled(np.nan)))
+
+
+def test_a_dask_series_stays_lazy():
+    y = pd.Series([3.0, 12], name="y")
+    pd.testing.assert_series_equal(DESIGN.log_bf(dd.from_pandas(y, 2)).compute(), DESIGN.log_bf(y))
+
+
+@pytest.mark.parametrize(("model", "y", "theta"), CASES, ids=[type(case[0]).__name__ for case in CASES])
+def test_polars_expressions(model, y, theta):
+    frame, design = pl.LazyFrame({"y": [*y, None], "theta": [*theta, theta[0]]}), model.design()
+    found = frame.select(one=design.log_bf(pl.col("y")), two=model.log_bf(pl.col("y"), pl.col("theta"))).collect()
+    assert found["one"].to_list() == [*design.log_bf(y), None]
+    assert found["two"].to_list() == [*model.log_bf(y, theta), None]
+
+
+def test_arrow_keeps_its_nulls():
+    assert DESIGN.log_bf(pa.chunked_array([[3, None]])).to_pylist() == [DESIGN.log_bf(3), None]

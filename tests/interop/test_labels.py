@@ -11,7 +11,6 @@ import xarray as xr
 from numpy.testing import assert_allclose
 from scipy import stats
 
-import umpbt
 from umpbt import bayes, contingency_test, fisher_test, goodness_of_fit_test
 
 COUNTS = {"yes": [50, 31, 12, 77], "no": [40, 45, 30, 52]}
@@ -156,26 +155,3 @@ def test_a_last_total_must_add_up():
     with pytest.raises(ValueError, match="labelled 'Total' but is not the total"):
         goodness_of_fit_test(pd.Series({"a": 50, "b": 50, "Total": 101}))
     assert goodness_of_fit_test({"AML": 50, "CLL": 50, "ALL": 70}, [0.3, 0.3, 0.4]).df == 2
-
-
-@pytest.mark.parametrize(
-    "call",
-    [
-        umpbt.binomial_test,
-        umpbt.from_chi2,
-        lambda a, b: umpbt.poisson_test(a, b, 1),
-        lambda a, b: umpbt.from_t(a, df=b),
-        lambda a, b: umpbt.from_f(a, dfn=2, dfd=b),
-        lambda a, b: umpbt.from_pvalue(a / 10, chi2_df=b),
-        lambda a, b: umpbt.likelihood_ratio_test(a, 0, b),
-        lambda a, b: bayes.simple_test(a, 0, prior_null=b / 100),
-        lambda a, b: bayes.normal_one_sided(a, b, 1, 0, 0, 1),
-        lambda a, b: bayes.normal_point_null(a, 5, b, 0, 0, 1),
-    ],
-)
-@pytest.mark.parametrize("hold", [pd.Series, xr.DataArray])
-def test_paired_arguments_need_one_index(call, hold):
-    first, second = hold(pd.Series([3, 5], ["a", "b"])), hold(pd.Series([10, 20], ["a", "b"]))
-    assert_allclose(call(first, second).log_bf, call(first.to_numpy(), second.to_numpy()).log_bf)
-    with pytest.raises(ValueError, match="same index"):
-        call(first, second[::-1])

@@ -20,7 +20,7 @@ FORMS = {
     "normal": lambda t, error, _: (t / mp.mpf(error) ** 2, (t / error) ** 2 / 2),
     "scale": lambda t, a, share, _: (-share / t, a * mp.log(t)),
     "binomial": lambda t, n, _: (mp.log(t / (1 - t)), -n * mp.log1p(-t)),
-    "waiting": lambda t, r, _: (mp.log1p(-t), -r * mp.log(t)),
+    "negative_binomial": lambda t, r, _: (mp.log1p(-t), -r * mp.log(t)),
     "poisson": lambda t, exposure, _: (mp.log(t), exposure * t),
     "odds": lambda t, *margins: (mp.log(t), odds_cumulant(t, *margins)),
 }
@@ -38,10 +38,10 @@ CASES = [
     ("binomial", (1e9, 1e-8)),
     ("binomial", (1e9, 1 - 1e-8)),
     ("binomial", (10, 1e-200)),
-    ("waiting", (1, 1e-9)),
-    ("waiting", (0.3, 1e-3)),
-    ("waiting", (10, 0.3)),
-    ("waiting", (1e9, 0.9)),
+    ("negative_binomial", (1, 1e-9)),
+    ("negative_binomial", (0.3, 1e-3)),
+    ("negative_binomial", (10, 0.3)),
+    ("negative_binomial", (1e9, 0.9)),
     ("poisson", (1, 1e-9)),
     ("poisson", (12, 2)),
     ("poisson", (1e9, 1)),
@@ -120,17 +120,22 @@ def test_odds_ratio_with_a_billion_in_each_group():
 @pytest.mark.parametrize(
     ("model", "options", "name", "expected", "rtol"),
     [  # The R package MSPRT, versions 2.1 and 3.0; its optimiser sets the tolerances.
-        (umpbt.Binomial(10, 0.3), {"alpha": 0.05, "alternative": "greater"}, "theta", 0.5000022146132949, 5e-4),
-        (umpbt.Binomial(200, 0.1), {"alpha": 0.01, "alternative": "less"}, "theta", 0.05498527787756611, 5e-4),
         (umpbt.Binomial(10, 0.3), {"gamma": 3, "alternative": "greater"}, "theta", 0.5252653885751837, 1e-7),
-        (umpbt.Binomial(60, 0.2), {"alpha": 0.005, "alternative": "greater"}, "gamma", 18.609090591600154, 1e-6),
-        (umpbt.Binomial(100, 0.5), {"alpha": 0.05, "alternative": "less"}, "gamma", 3.6165409710100644, 1e-6),
         (umpbt.NormalMean(30), {"alpha": 0.005, "alternative": "greater"}, "theta", 0.4702799379455181, 1e-9),
         (umpbt.NormalMean(1000, -2, 0.3), {"alpha": 1e-7, "alternative": "less"}, "theta", -2.049325247251527, 1e-9),
     ],
 )
 def test_designs_agree_with_msprt(model, options, name, expected, rtol):
     assert_allclose(getattr(model.design(**options), name), expected, rtol=rtol)
+
+
+@pytest.mark.parametrize(
+    ("model", "alpha", "alternative", "theta"),
+    [(umpbt.Binomial(10, 0.3), 0.05, "greater", 0.5000022146), (umpbt.Binomial(200, 0.1), 0.01, "less", 0.0549852779)],
+)
+def test_msprts_binomial_alternative_has_the_last_accepted_count_as_its_mean(model, alpha, alternative, theta):
+    critical = model.design(alpha=alpha, alternative=alternative).critical_value
+    assert_allclose((np.floor if alternative == "greater" else np.ceil)(critical) / model.n, theta, rtol=5e-4)
 
 
 def test_z_test_of_section_4():
@@ -194,7 +199,7 @@ def test_ends_of_the_parameter_range_give_the_limits():
         (lambda: umpbt.Exponential(1, 1).design(log_gamma=1e3, alternative="less"), "float64 to hold"),
         (lambda: umpbt.NormalVariance(1, 1).design(alpha=1e-300, alternative="less"), "alpha must be"),
         (lambda: umpbt.Binomial([10, 2.5], 0.5), r"n\[1\] is 2.5"),
-        (lambda: umpbt.Binomial(np.nan, 0.5), "n must be"),
+        (lambda: umpbt.Binomial(-1, 0.5), "n must be"),
         (lambda: umpbt.Binomial(10, 1), "p0 must be strictly between"),
         (lambda: umpbt.Binomial(10, 0.5).log_bf(11, 0.6), "y must be from 0 to n, but y is 11"),
         (lambda: umpbt.Binomial([20, 10], 0.5).log_bf(11, 0.6), r"y\[1\] is 11"),

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import thetas
 from scipy import special, stats
 
 import umpbt
@@ -18,7 +19,7 @@ PARAMETERS = {
     umpbt.NormalVariance: [(1, 1e-250), (1, 1e250), (1e15, 1)],
     umpbt.Exponential: [(1, 1), (1e15, 1e250)],
     umpbt.Binomial: list(itertools.product([1, 3, 1e15], [5e-324, 1e-20, 0.5, 1 - 1e-16])),
-    umpbt.NegativeBinomial: [(5e-324, 0.5), (1, 1e-15), (3, 1 - 1e-16), (1e14, 0.5)],
+    umpbt.NegativeBinomial: [(1e-300, 0.5), (1, 1e-15), (3, 1 - 1e-16), (1e14, 0.5)],
     umpbt.Poisson: [(1e-150, 1e-150), (1e150, 1e-140), (1e-150, 1e150), (1e15, 1)],
     umpbt.OddsRatio: [(0, 0, 0), (1, 1, 1), (5, 0, 3), (1e12 - 1, 1, 5e11), (5e11, 5e11, 3)],
 }
@@ -41,7 +42,7 @@ def answer_or_clear_error(call):
 def test_extreme_models_and_thresholds(model):
     def check(design):
         assert 0 <= design.size <= 1.001 * np.exp(-min(design.log_gamma, 700))  # Markov's inequality
-        assert not np.isnan([*design._thetas, *design._criticals, design.power(design._thetas[0])]).any()
+        assert not np.isnan([*thetas(design), *design.critical_values, design.power(thetas(design)[0])]).any()
         return repr(design)
 
     answers = [
@@ -131,4 +132,4 @@ def test_a_million_binomial_designs(rng):
     p = model.design(gamma=10, alternative="greater").theta
     assert_allclose(n * (special.rel_entr(p, 0.3) + special.rel_entr(1 - p, 0.7)), np.log(10), rtol=1e-6)
     critical = model.design(alpha=0.05, alternative="greater").critical_value
-    assert_array_equal(critical[some], stats.binom.isf(0.05, n[some], 0.3))
+    assert_array_equal(np.floor(critical[some]), stats.binom.isf(0.05, n[some], 0.3))

@@ -9,6 +9,7 @@ import pytest
 import xarray as xr
 from hostile import VALUES, layouts
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import thetas
 from scipy import optimize, special, stats
 
 import umpbt
@@ -84,17 +85,17 @@ normals = pytest.mark.parametrize("model", NORMALS, ids=["family", "custom"])
 @pytest.mark.parametrize(("model", "own"), PAIRS)
 @pytest.mark.parametrize("threshold", [{"gamma": [1.2, 4, 1000]}, {"alpha": [0.01, 1e-4]}], ids=["gamma", "alpha"])
 def test_rebuilt_models_give_the_built_in_answers(model, own, threshold, rng):
-    assert own._alternatives == model._alternatives
+    assert own.alternatives == model.alternatives
     slow = "alpha" in threshold and type(own) is CustomModel and type(model) is not umpbt.Exponential
-    for alternative in model._alternatives[-2:] if slow else model._alternatives:  # one two-sided match is enough
+    for alternative in model.alternatives[-2:] if slow else model.alternatives:  # one two-sided match is enough
         expected, found = (each.design(**threshold, alternative=alternative) for each in (model, own))
-        assert_allclose(found._thetas, expected._thetas, rtol=1e-8)
-        assert_allclose(found._criticals, expected._criticals, rtol=1e-8, atol=1e-9)
+        assert_allclose(thetas(found), thetas(expected), rtol=1e-8)
+        assert_allclose(found.critical_values, expected.critical_values, rtol=1e-8, atol=1e-9)
         assert_allclose([found.log_gamma, found.size], [expected.log_gamma, expected.size], rtol=1e-8)
-        theta = expected._thetas[-1]
+        theta = thetas(expected)[-1]
         assert_allclose(found.power(theta), expected.power(theta), rtol=1e-8)
         assert_allclose(own.boundary(theta, gamma=3), model.boundary(theta, gamma=3), rtol=1e-9)
-        y = own._sample(theta, (20, len(theta)), rng)
+        y = own.draw(theta, (20, len(theta)), rng)
         ours, theirs = found.test(y), expected.test(y)
         assert_allclose([ours.log_bf, ours.log_pvalue], [theirs.log_bf, theirs.log_pvalue], rtol=1e-7, atol=1e-7)
         assert_array_equal(ours.reject, theirs.reject)
@@ -154,11 +155,11 @@ def test_sample_sizes_broadcast():
 
 def test_without_a_distribution():
     for model in families(np.log, np.positive, 2, 3, bounds=POSITIVE, support=POSITIVE, discrete=True):
-        result = model.design().test(12)
-        assert result.log_bf == pytest.approx(umpbt.Poisson(3, 2).design().log_bf(12))
+        result = model.design(gamma=3).test(12)
+        assert result.log_bf == pytest.approx(umpbt.Poisson(3, 2).design(gamma=3).log_bf(12))
         assert np.isnan(result.pvalue)
         assert "size" not in repr(result) + repr(result.design) + str(result.to_frame().columns)
-        for call in (lambda m=model: m.design(alpha=0.05), lambda r=result: r.design.power(3)):
+        for call in (model.design, lambda r=result: r.design.power(3)):
             with pytest.raises(ValueError, match="need the model's distribution"):
                 call()
 
@@ -205,7 +206,7 @@ def test_a_g_that_levels_off_is_refused(threshold):
         lambda y, t: np.where(y <= t, -np.log(t), -np.inf), 1, bounds=(0, 1), distribution=lambda t: stats.uniform(0, t)
     )
     for model in laplace, uniform:
-        for alternative in model._alternatives:
+        for alternative in model.alternatives:
             with pytest.raises(NoUMPBTError, match=r"strictly monotone.*umpbt\.existence\.check"):
                 model.design(**threshold, alternative=alternative)
 
@@ -234,10 +235,10 @@ def poissons(mean):
 def test_tiny_levels_of_discrete_models():
     """The counts are from exact sums of the probabilities."""
     for model in binomials(300, 0.2):
-        assert model.design(alpha=1e-20, alternative="greater").critical_value == 131
-        assert model.design(alpha=1e-20, alternative="less").critical_value == 7
+        assert model.design(alpha=1e-20, alternative="greater").test([131, 132]).reject.tolist() == [False, True]
+        assert model.design(alpha=1e-20, alternative="less").test([7, 6]).reject.tolist() == [False, True]
     for model in poissons(20):
-        assert_array_equal(model.design(alpha=[1e-16, 1e-17], alternative="greater").critical_value, [67, 68])
+        assert_array_equal(model.design(alpha=[1e-16, 1e-17], alternative="greater").critical_value // 1, [67, 68])
         with pytest.raises(NoUMPBTError, match="a level at which the model can be evaluated"):
             model.design(alpha=5e-324, alternative="greater")
 

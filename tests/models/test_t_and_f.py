@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import thetas
 from scipy import integrate, stats
 
 import umpbt
@@ -56,12 +57,12 @@ def test_a_design_is_consistent(model, alternative, threshold, rng):
     design, null = model.design(alternative=alternative, **threshold), null_of(model)
     mean, _ = integrate.quad(lambda p: np.exp(design.log_bf(null.ppf(p))), 0, 1, epsabs=1e-4, limit=200)
     assert_allclose(mean, 1, rtol=1e-3)
-    regions = design._regions()
+    regions = design.regions
     assert_allclose([design.log_bf(critical) for critical, _ in regions], design.log_gamma, rtol=1e-12)
     size = sum(null.sf(critical) if tail > 0 else null.cdf(critical) for critical, tail in regions)
     assert_allclose([design.size, design.power(0)], size, rtol=1e-11)
     theta = -2.0 if alternative == "less" else 2.0
-    rate, power = design.test(model._sample(theta, (40_000,), rng)).reject.mean(), design.power(theta)
+    rate, power = design.test(model.draw(theta, (40_000,), rng)).reject.mean(), design.power(theta)
     assert abs(rate - power) < 4 * np.sqrt(power * (1 - power) / 40_000)
 
 
@@ -79,7 +80,7 @@ def test_the_critical_value_itself_does_not_reject(rng):
         FisherF(4, df).design(alpha=alpha),
         *(StudentT(df).design(alpha=alpha, alternative=a) for a in SIDES),
     ):
-        for critical, _ in design._regions():
+        for critical, _ in design.regions:
             assert not design.test(critical).reject.any()
             assert design.test(critical * (1 + 1e-10)).reject.all()
 
@@ -124,7 +125,7 @@ def test_f_tends_to_chi_squared():
     ("call", "error", "message"),
     [
         (lambda: StudentT([3, 0]), ValueError, r"df\[1\] is 0"),
-        (lambda: StudentT(np.inf), ValueError, "between 0.1 and 1e100"),
+        (lambda: StudentT(0.05), ValueError, "df must be at least 0.1"),
         (lambda: FisherF([1, 2], [3, 4, 5]), ValueError, "broadcast"),
         (lambda: umpbt.from_f(-1, dfn=2, dfd=3), ValueError, "f is -1"),
         (lambda: umpbt.from_t("2", df=3), TypeError, "real numbers"),
@@ -201,6 +202,6 @@ def test_a_hostile_threshold_gives_a_design_or_an_error(keyword):
         except ValueError as error:
             assert keyword.removeprefix("log_") in str(error)  # noqa: PT017
         else:
-            assert np.isfinite([*design._thetas, *design._criticals]).all()
+            assert np.isfinite([*thetas(design), *design.critical_values]).all()
             assert design.log_gamma > 0
             assert 0 <= design.size <= 1

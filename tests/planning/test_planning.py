@@ -224,3 +224,11 @@ def test_cell_probabilities_of_hostile_numbers():
 def test_degrees_of_freedom_are_not_a_sample_size(model):
     with pytest.raises(TypeError, match=r"degrees of freedom, not n.*lambda n.*sample_size for"):
         umpbt.sample_size_for(model, 3)
+
+
+@pytest.mark.parametrize("alternative", ["two-sided", "greater"])
+def test_rare_failures_need_the_n_of_rare_successes(alternative):
+    p0, p = 2.0**-23, 2.0**-22  # whose complements are exact
+    mirrored = {"greater": "less"}.get(alternative, alternative)
+    n = umpbt.sample_size_for(umpbt.Binomial, p, p0=p0, alternative=alternative)
+    assert umpbt.sample_size_for(umpbt.Binomial, 1 - p, p0=1 - p0, alternative=mirrored) == n

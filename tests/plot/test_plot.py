@@ -37,7 +37,7 @@ def test_boundary_marks_its_minimum(ax):
 
 
 def test_bayes_factor_and_rivals(ax):
-    ours, threshold, largest, johnson, bound = plot.bayes_factor(DESIGN, [20, 12.654], ax=ax).lines
+    ours, threshold, johnson, bound, largest = plot.bayes_factor(DESIGN, [20, 12.654], ax=ax).lines
     y, p = np.array([12.654, 20]), stats.chi2.sf([12.654, 20], 6)
     assert_allclose(ours.get_data(), [y, np.exp(log_g(y, DESIGN.theta))])
     assert_allclose(threshold.get_ydata(), 3.458, rtol=1e-4)

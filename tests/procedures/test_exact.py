@@ -44,23 +44,22 @@ def test_fisher_pvalues_are_scipys(alternative, rng):
 
 
 @pytest.mark.parametrize(
-    ("family", "fixed", "null"),
+    ("model", "null"),
     [
-        ("binomial", (40, 0.5), stats.binom(40, 0.5)),
-        ("binomial", (39, 0.1), stats.binom(39, 0.1)),
-        ("poisson", (1, 7), stats.poisson(7)),
-        ("poisson", (2, 0.1), stats.poisson(0.2)),
-        ("waiting", (1, 0.3), stats.nbinom(1, 0.3)),
-        ("waiting", (6, 0.5), stats.nbinom(6, 0.5)),
-        ("waiting", (2.5, 0.2), stats.nbinom(2.5, 0.2)),
-        ("odds", (45, 45, 40), stats.hypergeom(90, 40, 45)),
-        ("odds", (39, 200, 70), stats.hypergeom(239, 70, 39)),
+        (umpbt.Binomial(40, 0.5), stats.binom(40, 0.5)),
+        (umpbt.Binomial(39, 0.1), stats.binom(39, 0.1)),
+        (umpbt.Poisson(1, 7), stats.poisson(7)),
+        (umpbt.Poisson(2, 0.1), stats.poisson(0.2)),
+        (umpbt.NegativeBinomial(1, 0.3), stats.nbinom(1, 0.3)),
+        (umpbt.NegativeBinomial(6, 0.5), stats.nbinom(6, 0.5)),
+        (umpbt.NegativeBinomial(2.5, 0.2), stats.nbinom(2.5, 0.2)),
+        (umpbt.OddsRatio(45, 45, 40), stats.hypergeom(90, 40, 45)),
+        (umpbt.OddsRatio(39, 200, 70), stats.hypergeom(239, 70, 39)),
     ],
 )
-def test_two_sided_pvalues_sum_the_counts_that_are_no_more_likely(kernels, family, fixed, null):
+def test_two_sided_pvalues_sum_the_counts_that_are_no_more_likely(model, null):
     k = np.arange(40)
-    pvalue = np.exp(getattr(kernels, f"{family}_pvalue")(k, *fixed))
-    assert_allclose(pvalue, no_more_likely(null, k, np.arange(400)), rtol=1e-11)
+    assert_allclose(model.design().test(k).pvalue, no_more_likely(null, k, np.arange(400)), rtol=1e-11)
 
 
 def test_one_sided_poisson_pvalues():
@@ -126,12 +125,12 @@ def test_callers_table_can_change_afterwards():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: umpbt.binomial_test([3, 11], 10), r"k must be from 0 to n, but k\[1\] is 11"),
+        (lambda: umpbt.binomial_test([3, 11], 10), r"k must be a whole number, from 0 to n, but k\[1\] is 11"),
         (lambda: umpbt.binomial_test(0.4, 10), "k must be a whole number"),
-        (lambda: umpbt.binomial_test([1, 2], [5, 6, 7]), r"k \(2,\), n \(3,\)"),
-        (lambda: umpbt.binomial_test(1, 2, np.nan), "p0 must be"),
+        (lambda: umpbt.binomial_test([1, 2], [5, 6, 7]), r"k \(2,\), the model \(3,\)"),
+        (lambda: umpbt.binomial_test(1, 2, 0), "p0 must be"),
         (lambda: umpbt.poisson_test(-1, 1, 1), "k is -1"),
-        (lambda: umpbt.poisson_test(1, 0, 1), "exposure must be"),
+        (lambda: umpbt.poisson_test(1, 0, 1), "0 where there is no exposure"),
         (lambda: umpbt.fisher_test([[1, 2, 3], [4, 5, 6]]), r"not \(2, 3\)"),
         (lambda: umpbt.fisher_test(3), r"not \(\)"),
         (lambda: umpbt.fisher_test([[1, 2], [3.5, 4]]), r"table\[1, 0\] is 3.5"),

@@ -75,7 +75,7 @@ class TestLogLikelihoods:
             ((-100, -104), "df is needed"),
             ((-100, -104, 0), "df must be positive"),
             (([-1, -2], [-3, -4, -5], 1), "broadcast"),
-            ((pd.Series([-1, -2], ["a", "b"]), pd.Series([-3, -4], ["b", "a"]), 1), "same index"),
+            ((pd.Series([-1, -2], ["a", "b"]), pd.Series([-3, -4], ["b", "c"]), 1), "same labels"),
         ],
     )
     def test_refusals(self, arguments, message):

@@ -37,11 +37,13 @@ def test_one_sided_is_the_z_test(p, scale):
 
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("options", [{}, {"chi2_df": 4}, {"chi2_df": np.arange(1, 301)[:, None]}, {"one_sided": True}])
-def test_p_equal_to_alpha_does_not_reject(scale, options):
+def test_p_equal_to_alpha_rejects(scale, options):
     alpha = np.array([0.1, 0.05, 0.01, 0.005, 0.001, 1e-4, 1e-5, 1e-6, 5e-8, 1e-8, 1e-20])
-    assert not from_pvalue(SCALES[scale](alpha), scale=scale, alpha=alpha, **options).reject.any()
-    assert from_pvalue(SCALES[scale](alpha * (1 - 1e-10)), scale=scale, alpha=alpha, **options).reject.all()
-    assert not from_pvalue(str(SCALES[scale](5e-8)), scale=scale, alpha=5e-8, **options).reject.any()
+    for factor in 1 - 1e-10, 1, 1 + (3e-16 if scale == "linear" else 1e-13):
+        result = from_pvalue(SCALES[scale](alpha * factor), scale=scale, alpha=alpha, **options)
+        for verdict in result.reject, result.pvalue <= alpha, result.log_bf > result.design.log_gamma:
+            assert_array_equal(verdict, factor <= 1)
+    assert from_pvalue(str(SCALES[scale](5e-8)), scale=scale, alpha=5e-8, **options).reject.all()
 
 
 def test_beyond_float64():
@@ -162,7 +164,7 @@ def test_layouts_and_workers(rng):
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("options", [{}, {"chi2_df": 3}, {"one_sided": True}])
 def test_hostile_numbers(scale, options):
-    low, high = {"linear": (5e-324, 1), "log": (-1e300, 0), "-log10": (0, 1e300)}[scale]
+    low, high = {"linear": (5e-324, 1 + 1e-6), "log": (-1e300, 1e-6), "-log10": (-1e-6, 1e300)}[scale]
     for value in hostile.VALUES:
         if value < low or value > high:
             with pytest.raises(ValueError, match="pvalue"):

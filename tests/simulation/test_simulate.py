@@ -171,7 +171,7 @@ def test_counts_that_numpy_would_draw_with_bias_are_refused():
 def test_costly_draws_come_in_short_blocks(monkeypatch):
     """An interrupt waits for the block in hand."""
     sizes = []
-    monkeypatch.setattr(umpbt.OddsRatio, "_sample", lambda _, __, size, ___: sizes.append(size[0]) or np.zeros(size))
+    monkeypatch.setattr(umpbt.OddsRatio, "draw", lambda _, __, size, ___: sizes.append(size[0]) or np.zeros(size))
     umpbt.simulate(umpbt.OddsRatio(5e10, 5e10, 5e10).design(gamma=3, alternative="less"), 1, replicates=5000)
     assert sum(sizes) == 5000
     assert max(sizes) < 3000

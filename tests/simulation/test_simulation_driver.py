@@ -117,7 +117,6 @@ def test_progress(stream, progress, shown, monkeypatch):
 @pytest.mark.parametrize("kind", ["thread_pool", "process_pool", "dask_cluster"])
 def test_executors_pass_on_exceptions_and_change_nothing(kind, request):
     executor = request.getfixturevalue(kind)
-    broken = umpbt.Design._trusted(**{**vars(DESIGN), "_thetas": ()})
-    with pytest.raises(IndexError):
-        umpbt.simulate(broken, 1, replicates=10**6, workers=executor)
+    with pytest.raises(ValueError, match="counts to be drawn"):  # which only the sampler refuses
+        umpbt.simulate(umpbt.Poisson(1, 1).design(), 1e14, replicates=10**6, workers=executor)
     assert_array_equal(numbers(workers=executor), numbers())

@@ -1,26 +1,46 @@
-"""Tidy pandas tables from arrays that broadcast together."""
+"""Tidy frames from arrays that broadcast together."""
 
+import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._interop.labels import Axis, Labels, fit_to_shape
 from umpbt._support.optional import require
-
-if TYPE_CHECKING:
-    import pandas as pd
+from umpbt._support.validation import check_choice
 
 
-def tidy_frame(columns: Mapping[str, ArrayLike], labels: Any = None) -> "pd.DataFrame":
-    """One row per element, indexed by `labels` where they fit, and else by position along each axis."""
-    pandas = require("pandas", "pandas")
+def tidy_frame(columns: Mapping[str, ArrayLike], labels: Labels = (), backend: str = "pandas") -> Any:
+    """One row per element. Each axis gives its labels, or else positions: as pandas's index, or as first columns."""
+    library = require(check_choice(backend, "backend", ("pandas", "polars")), backend)
     arrays = np.broadcast_arrays(*columns.values())
     shape = arrays[0].shape
-    if len(shape) > 1:
-        labels = pandas.MultiIndex.from_product([range(length) for length in shape])
-    elif labels is not None and shape != (len(labels),):
-        labels = None
     flat = {name: array.reshape(-1) for name, array in zip(columns, arrays, strict=True)}
-    frame: pd.DataFrame = pandas.DataFrame(flat, index=labels)
-    return frame
+    axes = fit_to_shape(labels, shape) or (Axis(),) * len(shape)
+    indexes = [range(size) if axis.index is None else axis.index for axis, size in zip(axes, shape, strict=True)]
+    if backend == "pandas":
+        if len(shape) > 1:
+            return library.DataFrame(flat, library.MultiIndex.from_product(indexes, names=[a.name for a in axes]))
+        frame = library.DataFrame(flat, *indexes)
+        return frame if not axes or axes[0].name is None else frame.rename_axis(axes[0].name)
+    keys: dict[str, Any] = {}
+    for k, (axis, index) in enumerate(zip(axes, indexes, strict=True)):
+        if axis.index is not None or len(shape) > 1:
+            places = np.arange(math.prod(shape)) // math.prod(shape[k + 1 :]) % max(shape[k], 1)
+            for name, values in _levels(axis.name, index):
+                name = "label" if name is None else str(name)
+                while name in keys or name in flat:
+                    name += "_"
+                keys[name] = library.Series(values, strict=False).gather(places)
+    return library.DataFrame(keys | flat).fill_nan(None)
+
+
+def _levels(name: Any, index: Any) -> list[tuple[Any, list[Any]]]:
+    """A column for each part of the labels, where they are tuples."""
+    labels = list(index)
+    if not (labels and isinstance(labels[0], tuple)):
+        return [(name, labels)]
+    names = getattr(index, "names", None) or (name if isinstance(name, tuple) else [None] * len(labels[0]))
+    return list(zip(names, map(list, zip(*labels, strict=True)), strict=True))

@@ -1,5 +1,6 @@
 """Turning what users hold into float64."""
 
+import itertools
 import sys
 from typing import Any
 
@@ -7,12 +8,7 @@ import numpy as np
 
 from umpbt._support.typing import FloatArray
 
-PLAIN = frozenset([float, int, np.float64, np.ndarray, list, type(None)])  # the usual types, which have no labels
-
-
-def is_container(value: object) -> bool:
-    """Whether ufuncs hand this object's own type back: a Series, DataArray, masked array, Dask array and so on."""
-    return type(value) is not np.ndarray and hasattr(value, "__array_ufunc__") and not isinstance(value, np.generic)
+PLAIN = frozenset([float, int, np.float64, np.ndarray, list, str, type(None)])  # the usual types, without labels
 
 
 def is_lazy(value: Any) -> bool:
@@ -20,14 +16,29 @@ def is_lazy(value: Any) -> bool:
     return hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None
 
 
+def unmasked(value: Any) -> Any:
+    """The value with NaN, or None if it is text, for whatever a mask hides. `np.asarray` would drop the mask."""
+    value = value.compute() if is_lazy(value) else value
+    if isinstance(value, (list, tuple)) and _holds_masks(value):
+        return [unmasked(part) for part in value]
+    if isinstance(value, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(value), np.array(np.nan if value.dtype.kind in "biuf" else None), value)
+    return value
+
+
+def _holds_masks(items: Any) -> bool:
+    kinds = set(map(type, items))
+    if kinds and kinds <= {list, tuple}:
+        return _holds_masks(list(itertools.chain.from_iterable(items)))
+    return any(issubclass(kind, (np.ma.MaskedArray, list, tuple)) or hasattr(kind, "compute") for kind in kinds)
+
+
 def as_floats(value: object, name: str) -> FloatArray:
     """The values as float64, with NaN for those that are missing. This may be the caller's own array."""
     try:
-        array = np.asarray(value)
+        array = value if type(value) is np.ndarray else np.asarray(unmasked(value))
     except ValueError as error:
         raise ValueError(f"{name} must be a number or a rectangular array of numbers") from error
-    if isinstance(value, np.ma.MaskedArray):
-        array = np.where(np.ma.getmaskarray(value), np.nan, array) if array.dtype.kind in "biufO" else array
     if array.dtype.kind == "O" and value is not None:
         return _objects_as_floats(array, name)
     if array.dtype.kind not in "biuf":
@@ -49,34 +60,3 @@ def _objects_as_floats(array: np.ndarray, name: str) -> FloatArray:
         return array.astype(np.float64)
     except OverflowError as error:
         raise ValueError(f"{name} holds a number too large for float64") from error
-
-
-def row_labels(value: Any) -> Any:
-    """The index of a pandas Series, or of a one-dimensional DataArray that has one; else None."""
-    return None if type(value) in PLAIN or getattr(value, "ndim", 0) != 1 else last_index(value)
-
-
-def last_index(value: Any) -> Any:
-    """The index of a pandas Series, or of a DataArray's last dimension; else None."""
-    pandas, xarray = sys.modules.get("pandas"), sys.modules.get("xarray")
-    if xarray and isinstance(value, xarray.DataArray) and value.ndim:
-        return value.indexes.get(value.dims[-1])
-    return value.index if pandas and isinstance(value, pandas.Series) else None
-
-
-def shared_labels(names: tuple[str, ...], *values: object) -> Any:
-    """The row labels, if any, of arguments that are paired by position, and so must agree in them."""
-    for value in values:
-        if type(value) not in PLAIN:
-            break
-    else:
-        return None
-    indexes = {name: index for name, index in zip(names, map(row_labels, values), strict=True) if index is not None}
-    first = next(iter(indexes), "")
-    for name, index in indexes.items():
-        if not index.equals(indexes[first]):
-            raise ValueError(
-                f"{first} and {name} must have the same index, in the same order. Reindex one like the other, "
-                "or pass .to_numpy() to pair them by position"
-            )
-    return indexes.get(first)

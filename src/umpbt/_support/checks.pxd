@@ -1,9 +1,8 @@
-# What `_evaluate` shares with `_checks`.
+# What `evaluate` shares with `checks`.
 
-cimport cython
 cimport numpy as cnp
 
-from umpbt._kernels.simd.abi cimport Bounds, Scan
+from umpbt._kernels.simd.abi cimport Scan
 
 cdef extern from "numpy/arrayscalars.h":
     """
@@ -14,15 +13,6 @@ cdef extern from "numpy/arrayscalars.h":
         double obval
 
 cdef Scan scan
-
-
-@cython.final
-cdef class Unchecked:
-    cdef object values, domain, name
-    cdef Bounds bounds
-
-
-cpdef checked(value)
 
 
 cdef inline object float64(double value):

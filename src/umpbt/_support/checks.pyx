@@ -1,6 +1,5 @@
-"""The quick part of `_validation.Domain`: whether numbers and float64 arrays lie inside one."""
+"""The quick part of `validation.Domain`: whether numbers and float64 arrays lie inside one."""
 
-cimport cython
 cimport numpy as cnp
 from cpython.float cimport PyFloat_Check
 from libc.math cimport floor
@@ -17,49 +16,23 @@ cnp.import_array()
 scan = <Scan><uintptr_t>kernels("simd").ANY_OUTSIDE
 
 
-@cython.final
-@cython.auto_pickle(False)
-cdef class Unchecked:
-    """A plain array that `evaluate` checks as it goes, which saves a pass over memory. Other code needs `checked`."""
-
-
-cpdef checked(value):
-    """The value, or the array within it once that has passed its check."""
-    if type(value) is not Unchecked:
-        return value
-    cdef Unchecked pending = value
-    return pending.domain.view(pending.values, pending.name)
-
-
-cdef inline Bounds bounds_of(domain):
-    return Bounds(domain.low, domain.high, domain.whole, domain.missing)
-
-
-def admit_plain(value, domain, name):
-    """A Python number inside the domain as float64, or a plain array as `Unchecked`. Otherwise None."""
-    cdef Unchecked pending
-    if not is_plain(value):
-        return plainly_inside(value, domain)
-    pending = Unchecked.__new__(Unchecked)
-    pending.values, pending.domain, pending.name, pending.bounds = value, domain, name, bounds_of(domain)
-    return pending
-
-
-cpdef plainly_inside(value, domain):
-    """A Python number as float64, or a plain array as it is, if it lies inside the domain. Otherwise None."""
+def plainly_inside(value, domain):
+    """A Python number as float64, or a float64 array as it is, if a quick look finds it inside. Otherwise None."""
     cdef double number
-    if is_plain(value):
-        return None if any_outside(value, domain) else value
-    if not (PyFloat_Check(value) or type(value) is int and value.bit_length() < 1000):
+    low, high = domain.low, domain.high
+    if cnp.PyArray_Check(low) or cnp.PyArray_Check(high):
         return None
-    number = value
-    if <double>domain.low <= number <= <double>domain.high and not (floor(number) < number and domain.whole):
-        return float64(number)
+    if PyFloat_Check(value) or type(value) is int and value.bit_length() < 1000:
+        number = value
+        if <double>low <= number <= <double>high and not (floor(number) < number and domain.whole):
+            return float64(number)
+    elif cnp.PyArray_CheckExact(value) and cnp.PyArray_NDIM(value) and value.dtype == np.float64:
+        return None if any_outside(value, domain) else value
 
 
 cpdef bint any_outside(cnp.ndarray values, domain) except -1:
-    """Whether any element of a float64 array lies outside the domain."""
-    cdef Bounds bounds = bounds_of(domain)
+    """Whether any element of a float64 array lies outside a domain whose ends are numbers."""
+    cdef Bounds bounds = Bounds(domain.low, domain.high, domain.whole, domain.missing)
     cdef bint found
     cdef int flags
     if not (cnp.PyArray_ISONESEGMENT(values) and cnp.PyArray_ISALIGNED(values)):

@@ -5,16 +5,18 @@ cimport numpy as cnp
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_Check
 
 from umpbt._kernels.simd.abi cimport MAX_INPUTS
-from umpbt._kernels.simd.loop cimport MAX_OPERANDS, Guard, Loop, run_once, run_strided
-from umpbt._support.checks cimport Unchecked, checked, float64, is_plain, scan
+from umpbt._kernels.simd.loop cimport MAX_OPERANDS, Loop, run_once, run_strided
+from umpbt._support.checks cimport float64, is_plain, scan
+
+from contextvars import ContextVar
 
 import numpy as np
 
-from umpbt import _core
-from umpbt._support.arrays import as_floats, is_container, is_lazy
 from umpbt._support.threads import LEAST_PER_THREAD, WORKERS, map_slices
 
 cnp.import_array()
+
+NOTES = ContextVar("notes", default=None)  # under `noting_nan`: for each kernel's run, whether it may have given NaN
 
 
 @cython.final
@@ -27,7 +29,7 @@ cdef class ArrayCall:
     cdef double[MAX_INPUTS] numbers
     cdef (char*)[MAX_OPERANDS] data
     cdef Py_ssize_t[MAX_OPERANDS] steps
-    cdef Guard guard
+    cdef bint watched
 
     cdef bint bind(self, int k, argument):
         """Take operand k, if it suits."""
@@ -35,9 +37,6 @@ cdef class ArrayCall:
             self.numbers[k] = PyFloat_AS_DOUBLE(argument)
             self.data[k] = <char*>&self.numbers[k]
             return True
-        if type(argument) is Unchecked:
-            self.guard.scan, self.guard.bounds[k] = scan, &(<Unchecked>argument).bounds
-            argument = (<Unchecked>argument).values
         if not is_plain(argument) or self.like is not None and not cnp.PyArray_SAMESHAPE(self.like, argument):
             return False
         self.like = argument
@@ -55,28 +54,25 @@ cdef class ArrayCall:
         return outputs
 
     cdef bint run(self, Py_ssize_t start, Py_ssize_t stop):
-        """Compute these elements, unless one fails its check."""
+        """Compute these elements. If the call is watched, tell whether any is NaN."""
         cdef (char*)[MAX_OPERANDS] first
         cdef int k
         for k in range(self.loop.inputs + self.loop.outputs):
             first[k] = self.data[k] + start * self.steps[k]
         with nogil:
-            return run_strided(self.loop, first, self.steps, stop - start, &self.guard)
+            return run_strided(self.loop, first, self.steps, stop - start, scan if self.watched else NULL)
 
     def run_slice(self, part):
         return self.run(part.start, part.stop)
 
 
-def run_threaded(ufunc, arguments, workers):
+def broadcast_on_threads(ufunc, arguments):
     """`ufunc(*arguments)`, split along the longest axis."""
-    containers = [argument for argument in arguments if is_container(argument)]
-    if len(containers) > 1 or any(map(is_lazy, containers)):
-        return ufunc(*arguments)  # the containers align and schedule themselves
-    inputs = np.broadcast_arrays(*(as_floats(argument, ufunc.__name__) for argument in arguments))
+    inputs = np.broadcast_arrays(*arguments)
     shape, size = inputs[0].shape, inputs[0].size
-    if size < 2 * LEAST_PER_THREAD or (containers and ufunc.nout > 1):
+    if size < 2 * LEAST_PER_THREAD:
         return ufunc(*arguments)
-    axis = 0 if shape[0] >= 8 * workers else int(np.argmax(shape))
+    axis = 0 if shape[0] >= 8 * WORKERS.get() else int(np.argmax(shape))
     outputs = tuple(np.empty(shape) for _ in range(ufunc.nout))
 
     def task(part):
@@ -84,30 +80,30 @@ def run_threaded(ufunc, arguments, workers):
         ufunc(*(array[index] for array in (*inputs, *outputs)))
 
     map_slices(task, shape[axis], size)
-    if containers:
-        return _core.second(containers[0], outputs[0])
     return outputs if ufunc.nout > 1 else outputs[0]
 
 
 cdef object on_arrays(cnp.ufunc ufunc, tuple arguments):
-    workers = WORKERS.get()
     cdef ArrayCall call = ArrayCall.__new__(ArrayCall)
+    cdef bint alone = WORKERS.get() == 1
     cdef Py_ssize_t size
     cdef int k
-    call.loop = <const Loop*>ufunc.data[0]
+    notes = NOTES.get()
+    call.loop, call.watched = <const Loop*>ufunc.data[0], notes is not None
     for k in range(call.loop.inputs):
         if not call.bind(k, arguments[k]):
-            break
-    else:
-        outputs, size = call.new_outputs(), cnp.PyArray_SIZE(call.like)
-        if call.run(0, size) if workers == 1 else all(map_slices(call.run_slice, size, size)):
-            return outputs[0] if call.loop.outputs == 1 else tuple(outputs)
-    arguments = tuple([checked(argument) for argument in arguments])  # this raises if a check stopped the run
-    return ufunc(*arguments) if workers == 1 else run_threaded(ufunc, arguments, workers)
+            if call.watched:
+                notes.append(True)
+            return ufunc(*arguments) if alone else broadcast_on_threads(ufunc, arguments)
+    outputs, size = call.new_outputs(), cnp.PyArray_SIZE(call.like)
+    gave_nan = call.run(0, size) if alone else any(map_slices(call.run_slice, size, size))
+    if call.watched:
+        notes.append(gave_nan or size == 0)
+    return outputs[0] if call.loop.outputs == 1 else tuple(outputs)
 
 
 def evaluate(cnp.ufunc ufunc, tuple arguments):
-    """`ufunc(*arguments)` for one of `_core`'s ufuncs, on threads if asked.
+    """`ufunc(*arguments)` for one of `_core`'s ufuncs, on the threads that the public call was given.
 
     Floats and plain arrays of one shape skip NumPy's dispatch, which costs more than hundreds of elements.
     """
@@ -124,3 +120,13 @@ def evaluate(cnp.ufunc ufunc, tuple arguments):
     if loop.outputs == 1:
         return float64(numbers[loop.inputs])
     return tuple([float64(numbers[loop.inputs + k]) for k in range(loop.outputs)])
+
+
+def noting_nan(function, arguments):
+    """`function(*arguments)`, and whether its kernels may have given NaN. They look while it is in the cache."""
+    notes = []
+    token = NOTES.set(notes)
+    try:
+        return function(*arguments), not notes or any(notes)
+    finally:
+        NOTES.reset(token)

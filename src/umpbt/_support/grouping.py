@@ -1,4 +1,7 @@
-"""Finding the distinct values of a column of whole numbers, such as degrees of freedom, without sorting it."""
+"""Finding the distinct rows of columns of whole numbers, such as degrees of freedom or a table's margins."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,14 +11,23 @@ from umpbt._support.typing import Float, FloatArray
 FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
 
 
-def can_group(values: Float) -> bool:
-    """Whether these are many whole numbers, in a range that is no longer than they are many."""
-    return values.size >= FEWEST_TO_GROUP and bool(np.ptp(values) < values.size and np.all(np.floor(values) == values))
-
-
 def group(values: Float) -> tuple[FloatArray, NDArray[np.intp]]:
-    """The distinct values, and each element's place among them."""
+    """The distinct whole numbers, and each element's place among them. A short range needs no sorting."""
     least = values.min()
+    if values.max() - least >= 4 * values.size:
+        return np.unique(values, return_inverse=True)
     offsets = np.asarray(values - least, np.intp)
     present = np.bincount(offsets.ravel()) > 0
     return np.flatnonzero(present) + least, (np.cumsum(present) - 1).take(offsets)
+
+
+def row_codes(columns: Iterable[Float]) -> Any:
+    """A whole number that tells each row from the others, or None unless the columns are whole or missing."""
+    codes, span = None, 1.0
+    for column in columns:
+        least, most = np.fmin.reduce(column, None), np.fmax.reduce(column, None)
+        if not most - least < 2**53 / span - 2 or np.any(np.floor(column) < column):
+            return None
+        digits = np.fmin(column - least, most - least + 1)  # a missing value comes last
+        codes, span = digits if codes is None else codes + digits * span, span * (most - least + 2)
+    return codes

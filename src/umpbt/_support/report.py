@@ -1,11 +1,13 @@
 """Printing numbers and short reports."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+TABLE_EDGE = 10  # lines shown at each end of a table
 
 
 def _each(values: ArrayLike, text: Callable[[Any], str]) -> str:
@@ -55,6 +57,23 @@ def show_flags(flags: ArrayLike) -> str:
 
 def report(title: str, rows: Mapping[str, str]) -> str:
     """A title above aligned labels and values."""
-    width = max(map(len, rows)) + 4
+    width = max(map(len, rows), default=0) + 4
     lines = (f"  {label}".ljust(width) + text.replace("\n", "\n" + " " * width) for label, text in rows.items())
     return "\n".join([title, *lines])
+
+
+def table(
+    indexes: Sequence[Any], shape: tuple[int, ...], columns: Mapping[str, tuple[Callable[[Any], str], Any]]
+) -> str:
+    """A line for each element, after its labels along each axis; a long table is abridged."""
+    size = math.prod(shape)
+    lines = [["", *columns]]
+    for flat in range(size) if size <= 2 * TABLE_EDGE else [*range(TABLE_EDGE), *range(size - TABLE_EDGE, size)]:
+        place = np.unravel_index(flat, shape)
+        label = ", ".join(str(k if index is None else index[k]) for index, k in zip(indexes, place, strict=True))
+        lines.append([label, *(text(np.broadcast_to(values, shape)[place]) for text, values in columns.values())])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    texts = ["  ".join(["", label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for label, *cells in lines]
+    if size > 2 * TABLE_EDGE:
+        texts.insert(TABLE_EDGE + 1, f"  ... {size - 2 * TABLE_EDGE:,} more")
+    return "\n".join(texts)

@@ -9,10 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt import _core
-from umpbt._support.arrays import as_floats, is_container, is_lazy
-from umpbt._support.checks import Unchecked, admit_plain, any_outside, plainly_inside
-from umpbt._support.evaluate import evaluate
+from umpbt._support.arrays import as_floats
+from umpbt._support.checks import plainly_inside
 from umpbt._support.typing import Float
 
 Choice = TypeVar("Choice")
@@ -46,10 +44,11 @@ def refuse(faulty: ArrayLike, name: str, values: ArrayLike, allowed: str, error:
         raise error(f"{name} must be {allowed}, but {describe_first(faulty, name, values)}")
 
 
-def refuse_level(unmatched: Any, alpha: Float, limits: Float, given: str = "these parameters") -> None:
+def refuse_level(unmatched: Any, alpha: Float, limits: Float | float, parameters: Collection[str] = ()) -> None:
     """Raise for the first α that is too large to match, with the limit that applies to it."""
     limit = np.broadcast_to(limits, np.shape(unmatched))[first_index(unmatched)]
-    refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist with {given}", NoUMPBTError)
+    given = f" with this {' and '.join(parameters)}" if parameters else ""
+    refuse(unmatched, "alpha", alpha, f"below {limit:.4g} for a UMPBT to exist{given}", NoUMPBTError)
 
 
 def holds_anywhere(flags: Any) -> bool:
@@ -84,48 +83,59 @@ def common_shape(**arguments: Any) -> tuple[int, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Domain:
-    """The numbers from `low` to `high` inclusive, described by `allowed`. NaN passes only if `missing`."""
+    """The values that an argument may take.
+
+    Parameters
+    ----------
+    allowed : str
+        The domain in words, to follow "must be" in an error.
+    low, high : float or ndarray
+        The least and the greatest value; by default any finite one. Arrays give each element its own.
+    whole : bool, default False
+        Whether the values must be whole numbers.
+    missing : bool, default False
+        Whether NaN is allowed.
+    null : float or ndarray, optional
+        A parameter's value under the null, where that is to be left out.
+
+    Examples
+    --------
+    >>> umpbt.Domain("from 0 to 1", 0, 1).view([0.5, 2], "p")
+    Traceback (most recent call last):
+    ValueError: p must be from 0 to 1, but p[1] is 2
+    """
+
+    __module__ = "umpbt"
 
     allowed: str
-    low: float = -HUGE
-    high: float = HUGE
+    low: Any = -HUGE
+    high: Any = HUGE
     whole: bool = False
     missing: bool = False
+    null: Any = None
 
-    def view(self, value: object, name: str) -> Float:
-        """The checked value as float64, perhaps in the caller's own array."""
-        if (plain := plainly_inside(value, self)) is not None:
-            return plain
-        values = as_floats(value, name)
-        if any_outside(values, self):
-            faulty = (values < self.low) | (values > self.high) | (np.isnan(values) & (not self.missing))
-            refuse(faulty | (np.floor(values) < values) if self.whole else faulty, name, values, self.allowed)
-        return values if values.ndim else values[()]
+    def outside(self, values: Float) -> Any:
+        """Which of these numbers the domain does not hold. NaN is not among them."""
+        faulty = (values < self.low) | (values > self.high)
+        return faulty | (np.floor(values) < values) if self.whole else faulty
 
-    def copy(self, value: object, name: str) -> Float:
-        """The checked value as float64 that the caller cannot change, for an object to keep."""
-        if (plain := admit_plain(value, self, name)) is not None:
-            return evaluate(_core.second, (0.0, plain)) if isinstance(plain, Unchecked) else plain
-        values = self.view(value, name)
-        if isinstance(values, np.ndarray) and (values is value or not values.flags.owndata or is_container(value)):
-            return values.copy()
+    def view(self, value: object, name: str, *, missing: bool = False) -> Float:
+        """The checked value as float64, perhaps in the caller's own array. `missing` allows NaN this once."""
+        values = plainly_inside(value, self)
+        if values is None:
+            values = as_floats(value, name)[()]
+            if plainly_inside(values, self) is None:
+                common_shape(**{name: values, "the model": np.broadcast(self.low, self.high)})
+                faulty = self.outside(values) if missing or self.missing else self.outside(values) | np.isnan(values)
+                refuse(faulty, name, values, self.allowed)
+        if self.null is not None:
+            refuse(values == self.null, name, values, "different from its value under the null")
         return values
 
-    def admit(self, value: Any, name: str) -> Any:
-        """The value as an argument for `evaluate`, which checks plain arrays itself.
-
-        Containers stay as they are, and lazy data passes unchecked.
-        """
-        if (plain := admit_plain(value, self, name)) is not None:
-            return plain
-        if not is_container(value):
-            return self.view(value, name)
-        if is_lazy(value):
-            return value
-        values = self.view(value, name)
-        if not np.can_cast(np.asarray(value).dtype, np.float64):
-            return _core.second((value == 0) * 1.0, values)  # the same container, of float64
-        return value
+    def copy(self, value: object, name: str, *, missing: bool = False) -> Float:
+        """The same, in an array that the caller cannot change."""
+        values = self.view(value, name, missing=missing)
+        return values.copy() if values.ndim else values
 
 
 FINITE = Domain("finite")

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._support.arrays import shared_labels
+from umpbt._interop.labels import Labels, align
 from umpbt._support.checks import any_outside
 from umpbt._support.evaluate import evaluate
-from umpbt._support.threads import WORKERS, threaded
+from umpbt._support.threads import threaded
 from umpbt._support.typing import Float
 from umpbt._support.validation import EXTENDED, REAL_DATA, Domain, common_shape, refuse
 from umpbt.bayes._result import BayesResult
@@ -20,7 +20,14 @@ SCALE = Domain("between 1e-60 and 1e60", 1e-60, 1e60)
 LOCATION = Domain("between -1e60 and 1e60", -1e60, 1e60)
 PRIOR_SCALE = Domain("at least 1e-60", 1e-60, math.inf)
 
-NORMAL = ("mean", "n", "sigma", "mu0", "prior_mean", "prior_sd")
+NORMAL = {
+    "mean": REAL_DATA,
+    "n": SIZE,
+    "sigma": SCALE,
+    "mu0": LOCATION,
+    "prior_mean": LOCATION,
+    "prior_sd": PRIOR_SCALE,
+}
 
 
 @threaded
@@ -48,14 +55,14 @@ def simple_test(
     >>> print(f"{result.bf:.3f} {result.gamma:.0f} {result.reject}")
     6.050 9 False
     """
-    null, other = REAL_DATA.view(log_lik0, "log_lik0"), REAL_DATA.view(log_lik1, "log_lik1")
-    if null.shape != other.shape:
-        common_shape(log_lik0=null, log_lik1=other)
-    log_bf = evaluate(_core.difference, (other, null))
+    labels, given = align(log_lik0=log_lik0, log_lik1=log_lik1, prior_null=prior_null)
+    null, other = (REAL_DATA.view(given[name], name) for name in ("log_lik0", "log_lik1"))
+    common_shape(log_lik0=null, log_lik1=other)
+    with np.errstate(all="ignore"):
+        log_bf = other - null
     if any_outside(log_bf, EXTENDED) if isinstance(log_bf, np.ndarray) else math.isnan(log_bf):
         refuse(np.isinf(null) & (null == other), "log_lik1", other, "finite where log_lik0 is the same infinity")
-    labels = shared_labels(("log_lik0", "log_lik1", "prior_null"), log_lik0, log_lik1, prior_null)
-    return BayesResult._given_prior("simple hypotheses", log_bf, prior_null, labels)
+    return BayesResult.given_prior("simple hypotheses", log_bf, given["prior_null"], labels)
 
 
 @threaded
@@ -95,20 +102,13 @@ def normal_one_sided(
     >>> print(f"{result.bf:.2f} {result.gamma:.3f} {result.posterior_null():.4f}")
     26.45 0.726 0.0267
     """
-    arguments = _read_normal(mean, n, sigma, mu0, prior_mean, prior_sd)
+    labels, arguments = _read_normal(mean, n, sigma, mu0, prior_mean, prior_sd)
     *_, boundary, centre, spread = arguments
-    if _beyond_scale(spread):
-        refuse(np.isfinite(spread) & (spread > SCALE.high), "prior_sd", spread, "at most 1e60, or infinite")
+    refuse(np.isfinite(spread) & (spread > SCALE.high), "prior_sd", spread, "at most 1e60, or infinite")
     outputs: tuple[Float, ...] = evaluate(_core.normal_one_sided, arguments)
     log_bf, log_odds = outputs
-    return BayesResult._trusted(
-        log_bf=log_bf,
-        log_gamma=evaluate(_core.normal_log_odds, (boundary, centre, spread)),
-        _log_odds=log_odds,
-        _subject="mu <= mu0 for a normal mean",
-        _workers=WORKERS.get(),
-        _labels=shared_labels(NORMAL, mean, n, sigma, mu0, prior_mean, prior_sd),
-    )
+    log_gamma: Float = evaluate(_core.normal_log_odds, (boundary, centre, spread))
+    return BayesResult("mu <= mu0 for a normal mean", log_bf, log_gamma, labels, log_odds)
 
 
 @threaded
@@ -150,31 +150,16 @@ def normal_point_null(
     >>> print(f"{result.bf:.3f} {result.posterior_null():.4f}")
     2.350 0.2985
     """
-    arguments = _read_normal(mean, n, sigma, mu0, prior_mean, prior_sd)
-    if _beyond_scale(spread := arguments[-1]):
-        refuse(np.isinf(spread), "prior_sd", spread, "finite: an improper prior and a point null have no Bayes factor")
-        SCALE.view(spread, "prior_sd")
-    log_bf = evaluate(_core.normal_point_null, arguments)
-    labels = shared_labels((*NORMAL, "prior_null"), mean, n, sigma, mu0, prior_mean, prior_sd, prior_null)
-    return BayesResult._given_prior("mu = mu0 for a normal mean", log_bf, prior_null, labels)
+    labels, arguments = _read_normal(mean, n, sigma, mu0, prior_mean, prior_sd)
+    spread = arguments[-1]
+    refuse(np.isinf(spread), "prior_sd", spread, "finite: an improper prior and a point null have no Bayes factor")
+    SCALE.view(spread, "prior_sd", missing=True)
+    log_bf: Float = evaluate(_core.normal_point_null, arguments)
+    return BayesResult.given_prior("mu = mu0 for a normal mean", log_bf, prior_null, labels)
 
 
-def _read_normal(
-    mean: ArrayLike,
-    n: ArrayLike,
-    sigma: ArrayLike,
-    mu0: ArrayLike,
-    prior_mean: ArrayLike,
-    prior_sd: ArrayLike,
-) -> tuple[Float, ...]:
-    data = REAL_DATA.view(mean, "mean")
-    size, scale = SIZE.view(n, "n"), SCALE.view(sigma, "sigma")
-    null, centre = LOCATION.view(mu0, "mu0"), LOCATION.view(prior_mean, "prior_mean")
-    spread = PRIOR_SCALE.view(prior_sd, "prior_sd")
-    if size.shape or scale.shape or null.shape or centre.shape or spread.shape:
-        common_shape(mean=data, n=size, sigma=scale, mu0=null, prior_mean=centre, prior_sd=spread)
-    return data, size, scale, null, centre, spread
-
-
-def _beyond_scale(spread: Float) -> bool:
-    return bool((spread.max(initial=0) if spread.shape else spread) > SCALE.high)
+def _read_normal(*arguments: ArrayLike) -> tuple[Labels, tuple[Float, ...]]:
+    labels, given = align(**dict(zip(NORMAL, arguments, strict=True)))
+    checked = {name: domain.view(given[name], name, missing=True) for name, domain in NORMAL.items()}
+    common_shape(**checked)
+    return labels, tuple(checked.values())

@@ -72,9 +72,9 @@ def composite_test(
     if error > ACCURACY * max(1, abs(log_bf)) or error == np.inf:
         raise RuntimeError(f"the integral of the likelihood did not converge: its relative error is about {error:.1g}")
     if prior_null is None and ends.shape:
-        return BayesResult._trusted(log_bf=log_bf, log_gamma=log_gamma, _subject="composite hypotheses")
+        return BayesResult("composite hypotheses", log_bf, log_gamma)
     subject = "composite hypotheses" if ends.shape else f"theta = {ends:g}"
-    return BayesResult._given_prior(subject, log_bf, 0.5 if prior_null is None else prior_null, None)
+    return BayesResult.given_prior(subject, log_bf, 0.5 if prior_null is None else prior_null)
 
 
 def _on_arrays(log_lik: Callable[[Any], ArrayLike], vectorized: bool) -> LogLikelihood:

@@ -1,22 +1,19 @@
 """The outcome of a Bayes test with the user's own prior."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._base.result import Evidence
-from umpbt._interop.frames import tidy_frame
+from umpbt._base.evidence import Evidence, Rows
+from umpbt._interop.labels import Labels, align, fit_to_shape
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import lazy
-from umpbt._support.report import report, show_exp, show_flags, show_posterior
+from umpbt._support.report import show_exp, show_flags, show_posterior
 from umpbt._support.threads import WORKERS, on_threads
 from umpbt._support.typing import Bool, Float
 from umpbt._support.validation import OPEN_UNIT, common_shape
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class BayesResult(Evidence):
@@ -44,19 +41,27 @@ class BayesResult(Evidence):
     log_bf: Float
     log_gamma: Float
     _subject: str
-    _labels: Any = None
-    _log_odds: Float | None = None  # log BF − log γ, where that difference would cancel
+    _log_odds: Float | None  # log BF − log γ, where that difference would cancel
+
+    def __init__(
+        self, subject: str, log_bf: Float, log_gamma: Float, labels: Labels = (), log_odds: Float | None = None
+    ) -> None:
+        if log_gamma.shape:
+            log_bf = np.broadcast_to(log_bf, common_shape(data=log_bf, prior_null=log_gamma))
+        self._set(log_bf=log_bf, log_gamma=log_gamma, shape=log_bf.shape, labels=fit_to_shape(labels, log_bf.shape))
+        self._set(_subject=subject, _log_odds=log_odds, _workers=WORKERS.get())
 
     @classmethod
-    def _given_prior(cls, subject: str, log_bf: Float, prior_null: ArrayLike, labels: Any) -> Self:
-        prior = OPEN_UNIT.view(prior_null, "prior_null")
-        gamma = prior / (1 - prior)
-        if gamma.shape:
-            log_bf = np.broadcast_to(log_bf, common_shape(data=log_bf, prior_null=gamma))
-        log_gamma = evaluate(_core.log, (gamma,))
-        return cls._trusted(
-            log_bf=log_bf, gamma=gamma, log_gamma=log_gamma, _subject=subject, _workers=WORKERS.get(), _labels=labels
-        )
+    def given_prior(cls, subject: str, log_bf: Float, prior_null: ArrayLike, labels: Labels = ()) -> Self:
+        """The result for a prior probability of H₀.
+
+        :meta private:
+        """
+        labels, given = align(labels, prior_null=prior_null)
+        prior = OPEN_UNIT.view(given["prior_null"], "prior_null")
+        result = cls(subject, log_bf, evaluate(_core.log, (gamma := prior / (1 - prior),)), labels)
+        result._set(gamma=gamma)
+        return result
 
     @lazy
     def gamma(self) -> Float:
@@ -72,21 +77,23 @@ class BayesResult(Evidence):
         """The posterior probability of H₀, under the test's own prior unless `prior_null` replaces P(H₀)."""
         if prior_null is not None:
             return super().posterior_null(prior_null)
-        return on_threads(self._workers, lambda: evaluate(_core.posterior_from_odds, self._odds()))
+        return on_threads(self._workers, lambda: evaluate(_core.posterior_from_odds, (self._posterior_log_odds(), 0.0)))
 
-    def to_frame(self) -> "pd.DataFrame":
-        """A pandas DataFrame with one row per test, and the index of the data if that was a Series."""
+    @np.errstate(all="ignore")
+    def _posterior_log_odds(self) -> Float:
+        return self.log_bf - self.log_gamma if self._log_odds is None else self._log_odds
+
+    def _title(self) -> str:
+        return f"Bayes test of {self._subject}"
+
+    def _columns(self) -> dict[str, ArrayLike]:
         columns = {name: getattr(self, name) for name in ("bf", "log_bf", "gamma", "reject")}
-        return tidy_frame({**columns, "posterior_null": self.posterior_null()}, self._labels)
+        return {**columns, "posterior_null": self.posterior_null()}
 
-    def _odds(self) -> tuple[Float, Float]:
-        return (self.log_bf, self.log_gamma) if self._log_odds is None else (self._log_odds, np.float64(0))
-
-    def __repr__(self) -> str:
-        rows = {
-            "Bayes factor BF10": show_exp(self.log_bf),
+    def _rows(self) -> Rows:
+        return {
+            "Bayes factor BF10": (show_exp, self.log_bf),
             "prior odds for H0 (gamma)": show_exp(self.log_gamma),
-            "BF10 > gamma": show_flags(self.reject),
-            "P(H0 | data)": show_posterior(_core.difference(*self._odds())),
+            "BF10 > gamma": (show_flags, self.reject),
+            "P(H0 | data)": (show_posterior, self._posterior_log_odds()),
         }
-        return report(f"Bayes test of {self._subject}", rows)

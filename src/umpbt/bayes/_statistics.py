@@ -1,18 +1,21 @@
 """The other default Bayes factors that need only a test statistic or its p-value."""
 
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._support.evaluate import evaluate
+from umpbt._base.elementwise import of_kernel
 from umpbt._support.threads import threaded
 from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain
-from umpbt.models._fisher_f import DENOMINATOR_DF, NUMERATOR_DF
+from umpbt.models._fisher_f import NUMERATOR_DF
 
 # The limits of `_kernels/priors/gamma.pxd`. Time grows with the order.
 ORDER = Domain("between 1 and 100", 1, 100)
 SCALE = Domain("between 0 and 1e100", 0, 1e100)
+DFD = Domain("between 0.1 and 1e100", 0.1, 1e100, missing=True)
+DF = replace(POSITIVE, missing=True)
 PVALUE = Domain("between 0 and 1", 0, 1, missing=True)
 
 
@@ -42,8 +45,7 @@ def max_log_bf(y: ArrayLike, df: ArrayLike, *, workers: int = 1) -> Any:
     >>> np.exp(umpbt.bayes.max_log_bf([3, 12.65, 20], 6)).round(2)
     array([ 1.  ,  3.52, 42.1 ])
     """
-    y, df = NON_NEGATIVE_DATA.admit(y, "y"), POSITIVE.admit(df, "df")
-    return evaluate(_core.chi2_greatest_log_bf, (y, df))
+    return of_kernel(_core.chi2_greatest_log_bf, y=NON_NEGATIVE_DATA, df=DF)(y, df)
 
 
 @threaded
@@ -74,10 +76,9 @@ def gamma_prior_log_bf(y: ArrayLike, df: ArrayLike, g: ArrayLike | None = None, 
     >>> print(f"{np.exp(umpbt.bayes.gamma_prior_log_bf(12.654, 6)):.2f}")
     2.97
     """
-    y, df = NON_NEGATIVE_DATA.admit(y, "y"), POSITIVE.admit(df, "df")
     if g is None:
-        return evaluate(_core.gamma_prior_maximum, (y, df))
-    return evaluate(_core.gamma_prior_factor, (y, df, NON_NEGATIVE.admit(g, "g")))
+        return of_kernel(_core.gamma_prior_maximum, y=NON_NEGATIVE_DATA, df=DF)(y, df)
+    return of_kernel(_core.gamma_prior_factor, y=NON_NEGATIVE_DATA, df=DF, g=NON_NEGATIVE)(y, df, g)
 
 
 @threaded
@@ -120,11 +121,10 @@ def moment_prior_log_bf(
     >>> np.exp(umpbt.bayes.moment_prior_log_bf(12.65, 6, tau2=[0.1, 0.6363, 5])).round(2)
     array([1.45, 2.97, 0.41])
     """
-    y, df = NON_NEGATIVE_DATA.admit(y, "y"), NUMERATOR_DF.admit(df, "df")
-    tau2, r = SCALE.admit(tau2, "tau2"), ORDER.admit(r, "r")
+    domains = {"y": NON_NEGATIVE_DATA, "df": replace(NUMERATOR_DF, missing=True), "tau2": SCALE, "r": ORDER}
     if dfd is None:
-        return evaluate(_core.chi2_moment_factor, (y, df, tau2, r))
-    return evaluate(_core.f_moment_factor, (y, df, tau2, r, DENOMINATOR_DF.admit(dfd, "dfd")))
+        return of_kernel(_core.chi2_moment_factor, **domains)(y, df, tau2, r)
+    return of_kernel(_core.f_moment_factor, **domains, dfd=DFD)(y, df, tau2, r, dfd)
 
 
 @threaded
@@ -150,4 +150,4 @@ def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Any:
     >>> np.exp(umpbt.bayes.pvalue_bound_log_bf([0.5, 0.05, 0.005])).round(2)
     array([ 1.  ,  2.46, 13.89])
     """
-    return evaluate(_core.pvalue_bound, (PVALUE.admit(pvalue, "pvalue"),))
+    return of_kernel(_core.pvalue_bound, pvalue=PVALUE)(pvalue)

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._support.checks import checked
+from umpbt._base.contract import Match
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.user_functions import Function, call, require_function
+from umpbt._support.validation import FINITE
 from umpbt.models._custom_side import CustomSide
 from umpbt.models._ladder import first_rung, ladder, middle_rung, rungs_near
 from umpbt.models._user_model import UserModel
@@ -57,6 +58,7 @@ class CustomModel(UserModel):
 
     __module__ = "umpbt"
 
+    parameter_domains = {"theta0": FINITE}
     _sides: dict[int, CustomSide]  # type: ignore[assignment]
 
     @np.errstate(all="ignore")
@@ -70,8 +72,8 @@ class CustomModel(UserModel):
         support: tuple[float, float] | None = None,
         discrete: bool | None = None,
     ) -> None:
-        self._describe(theta0, bounds, support, distribution, discrete)
-        if any(end.shape for end in self._support):
+        super().__init__(bounds, support, distribution, discrete, theta0=theta0)
+        if self.shape:
             raise ValueError("support must be one pair of numbers")
         self._set(_functions=(require_function(log_g, "log_g"),))
         ys = self._statistics()
@@ -81,17 +83,17 @@ class CustomModel(UserModel):
         for side, (i, j) in starts.items():
             steps = np.diff(self._raw(rungs_near(ys, i, 8), ladders[side][max(j - 4, 0) : j + 9, None]))
             trend += side * np.sign(steps[np.abs(steps) > 1e-9]).sum()
-        self._set(_direction=1 if trend > 0 else -1)
+        self._set(direction=1 if trend > 0 else -1)
         self._set(_sides={side: CustomSide(self, self._raw, side, ys, ladders[side], starts[side]) for side in starts})
         self._require_agreement("check that log_g is the log density of y under theta minus that under theta0")
 
     def _statistics(self) -> FloatArray:
         """A ladder over the support, in increasing order."""
-        least, most = map(float, self._support)
+        least, most = float(self.extreme(-1)), float(self.extreme(1))
         if math.isinf(least) and math.isinf(most):
             return np.concatenate([ladder(0, least)[::-1], ladder(0, most)])
         inside = ladder(least, most) if math.isfinite(least) else ladder(most, least)[::-1]
-        ends = [[end] * (self._discrete and math.isfinite(end)) for end in (least, most)]
+        ends = [[end] * (self.discrete and math.isfinite(end)) for end in (least, most)]
         return np.concatenate([ends[0], inside, ends[1]])
 
     def _start(self, ys: FloatArray, thetas: FloatArray) -> tuple[int, int]:
@@ -108,39 +110,39 @@ class CustomModel(UserModel):
 
     def _raw(self, y: Any, theta: Any) -> Any:
         """The user's log g. Between two counts, where a probability is 0, it is continued by a straight line."""
-        count = np.floor(y) if self._discrete else y
+        count = np.floor(y) if self.discrete else y
         value = call(self._functions[0], "log_g", count, theta)
-        if not (self._discrete and np.any(between := count < y)):
+        if not (self.discrete and np.any(between := count < y)):
             return value
         following = call(self._functions[0], "log_g", np.ceil(y), theta)
         return np.where(between, value * (count + 1 - y) + following * (y - count), value)
 
     @np.errstate(all="ignore")
-    def _log_g(self, y: Any, theta: Any) -> Any:
-        y = checked(y)
+    def log_g(self, y: Any, theta: Any) -> Any:
         value = self._raw(y, theta)
         if not np.isnan(value.min(initial=0)) and not np.any(theta == self.theta0):
-            return np.array(value) if not value.flags.writeable else value
+            return (np.array(value) if not value.flags.writeable else value)[()]
         # A formula is often 0/0 at the null, and ∞ − ∞ at an infinite y.
         if np.isinf(y).any():
             far = self._raw(np.clip(y, -1e14, 1e14), theta)
             value = np.where(np.isnan(value), np.where(np.abs(far) > 1e4, far * np.inf, far), value)
-        return np.where((theta == self.theta0) & ~np.isnan(y), 0.0, value)
+        return np.where((theta == self.theta0) & ~np.isnan(y), 0.0, value)[()]
 
     def _neutral(self, side: int) -> Any:
         return self._sides[side].neutral
 
     @np.errstate(all="ignore")
-    def _match(self, alpha: Float, side: int) -> Any:
-        theta, level, critical = super()._match(alpha, side)
-        self._sides[side].require_rise(*map(np.ravel, (theta, level, critical)))
-        return theta, level, critical
+    def match(self, alpha: Float, side: int) -> Match:
+        found = super().match(alpha, side)
+        if np.all(side * self.direction * (found.critical - self.neutral) > 0):  # otherwise α is refused
+            self._sides[side].require_rise(*map(np.ravel, found))
+        return found
 
     @np.errstate(all="ignore")
-    def _root(self, theta: Any, log_gamma: Any) -> Any:
+    def crossing(self, theta: Any, log_gamma: Any) -> Any:
         theta, log_gamma = np.broadcast_arrays(theta, log_gamma)
         roots = np.full(theta.shape, np.nan)
         for side, found in self._sides.items():
             if (own := (side * (theta - self.theta0) > 0) & ~np.isnan(log_gamma)).any():
                 roots[own] = found.root(theta[own], log_gamma[own], np.full(own.sum(), found.y_start))[0]
-        return roots
+        return roots[()]

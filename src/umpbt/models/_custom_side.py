@@ -27,7 +27,7 @@ class CustomSide:
         self, model: UserModel, log_g: Function, side: int, ys: FloatArray, thetas: FloatArray, start: tuple[int, int]
     ) -> None:
         self.model, self.log_g, self.end = model, log_g, model._ends()[side]
-        self.tail, self.thetas = side * model._direction, thetas
+        self.tail, self.thetas = side * model.direction, thetas
         self.ys = ys[:: self.tail]
         self.y_start, self.theta_start = start[0] if self.tail > 0 else len(ys) - 1 - start[0], start[1]
         found = self._start_at_some_evidence()
@@ -83,10 +83,10 @@ class CustomSide:
 
     def require_rise(self, theta: FloatArray, level: FloatArray, critical: FloatArray) -> None:
         """Refuse a g that levels off at the critical value, where it would equal γ and never exceed it."""
-        remaining = self.tail * (self.model._support[self.tail > 0] - critical)
+        remaining = self.tail * (self.model.extreme(self.tail) - critical)
         step = 1e-3 * self.tail * np.fmin(np.abs(critical - self.neutral), remaining)
         before, after = self.log_g([critical - step, critical + step], theta) - level
-        powerless = self.model._discrete & (remaining < 1e-6)
+        powerless = self.model.discrete & (remaining < 1e-6)
         if not (rises := (after > 0.01 * np.abs(before) + 1e-14 * level) | powerless).all():
             raise NoUMPBTError(
                 "g must be strictly monotone in y, but at the best alternative it levels off at "
@@ -140,12 +140,12 @@ class CustomSide:
             return values > 0
 
         after, size = first_rung(exceeds, start, len(self.ys)), len(self.ys)
-        roots = np.where(after == size, self.tail * np.inf, self.model._support[self.tail < 0])
+        roots = np.where(after == size, self.tail * np.inf, self.model.extreme(-self.tail))
         inside = (after > 0) & (after < size)
         ends = self.ys[after[inside] - 1], self.ys[after[inside]]
         roots[inside] = root_between(residual, *ends, theta[inside], level[inside], known=residuals[:, inside])
         for rung, end, inwards in ((0, self.ys[0], self.tail), (size, self.ys[-1], -self.tail)):
-            if self.model._discrete and end in self.model._support and (beyond := after == rung).any():
+            if self.model.discrete and end == self.model.extreme(-inwards) and (beyond := after == rung).any():
                 last, before = self.log_g([[end], [end + inwards]], theta[beyond])  # the line through two counts
                 roots[beyond] = end + inwards * (level[beyond] - last) / (before - last)
         return roots, after
@@ -156,7 +156,7 @@ class CustomSide:
         rung, peak = self._enough_evidence(np.nan_to_num(level, nan=1))
         active = reached = np.flatnonzero((rung < len(self.ys)) & ~np.isnan(level))
         theta = np.full(len(level), np.nan)
-        critical = np.where(np.isnan(level), np.nan, self.model._support[self.tail > 0])
+        critical = np.where(np.isnan(level), np.nan, self.model.extreme(self.tail))
         theta[active] = self.thetas[peak[active]]
         for _ in range(100):
             if not len(active):

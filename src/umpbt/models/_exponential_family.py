@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._support.checks import checked
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.user_functions import Function, call, require_function, root_between
-from umpbt._support.validation import POSITIVE, holds_anywhere
+from umpbt._support.validation import FINITE, POSITIVE, holds_anywhere
 from umpbt.models._ladder import derivatives, ladder, room
 from umpbt.models._user_model import UserModel
 
@@ -58,6 +57,7 @@ class ExponentialFamily(UserModel):
     __module__ = "umpbt"
 
     n: Float
+    parameter_domains = {"theta0": FINITE, "n": POSITIVE}
     _at_null: tuple[Float, Float]
 
     def __init__(
@@ -72,8 +72,8 @@ class ExponentialFamily(UserModel):
         support: tuple[ArrayLike, ArrayLike] | None = None,
         discrete: bool | None = None,
     ) -> None:
-        self._describe(theta0, bounds, support, distribution, discrete)
-        self._set(n=POSITIVE.copy(n, "n"), _at_null=(0.0, 0.0))
+        super().__init__(bounds, support, distribution, discrete, theta0=theta0, n=n)
+        self._at_null = np.float64(0), np.float64(0)
         self._set(_functions=(require_function(eta, "eta"), require_function(log_normalizer, "log_normalizer")))
         self._set(_at_null=tuple(self._changes(self.theta0)))
         if not np.isfinite(self._at_null).all():
@@ -82,7 +82,7 @@ class ExponentialFamily(UserModel):
         directions = {side * found.tail for side, found in sides.items()}
         if len(directions) > 1:
             raise _not_monotone(self.theta0)
-        self._set(_sides=sides, _direction=directions.pop())
+        self._set(_sides=sides, direction=directions.pop())
         self._require_agreement("check that n is given, and that y is the sum of T over n, not the mean", self.n)
 
     def _changes(self, theta: Any) -> tuple[Any, Any]:
@@ -91,21 +91,20 @@ class ExponentialFamily(UserModel):
         return call(eta, "eta", theta) - eta0, call(normalizer, "log_normalizer", theta) - normalizer0
 
     @np.errstate(all="ignore")
-    def _log_g(self, y: Any, theta: Any) -> Any:
+    def log_g(self, y: Any, theta: Any) -> Any:
         eta, normalizer = self._changes(theta)
         value: Float = evaluate(_core.line, (y, eta, self.n * normalizer))
         if not holds_anywhere(~np.isfinite(eta + normalizer) | (eta == 0)):
             return value
         # An infinite η puts all the probability on one y, which is found from the nearest θ that η can take.
-        y = checked(y)
         near_eta, near_normalizer = self._changes(np.nextafter(theta, self.theta0))
         near = y * near_eta - self.n * near_normalizer
-        limit = np.where(y == self._support[0], near_eta < 0, (y == self._support[1]) & (near_eta > 0))
+        limit = np.where(y == self.extreme(-1), near_eta < 0, (y == self.extreme(1)) & (near_eta > 0))
         value = np.where(np.isnan(value) & ~np.isnan(near), np.where(limit, near, -np.inf), value)
-        return np.where((theta == self.theta0) & np.isinf(y), 0.0, value)
+        return np.where((theta == self.theta0) & np.isinf(y), 0.0, value)[()]
 
     @np.errstate(all="ignore")
-    def _root(self, theta: Any, log_gamma: Any) -> Any:
+    def crossing(self, theta: Any, log_gamma: Any) -> Any:
         eta, normalizer = self._changes(theta)
         return (log_gamma + self.n * normalizer) / eta  # equation 21
 
@@ -164,9 +163,9 @@ class FamilySide:
         """The θ that minimises r(θ), and that minimum, which is the extreme y if no θ attains it."""
         share = log_gamma / self.model.n
         theta = self._invert(self._divergence, self.divergences, share)
-        extreme = self.model._support[self.tail > 0]
+        extreme = self.model.extreme(self.tail)
         return theta, np.where(
-            np.isnan(theta) & (share > self.divergences[-1]), extreme, self.model._root(theta, log_gamma)
+            np.isnan(theta) & (share > self.divergences[-1]), extreme, self.model.crossing(theta, log_gamma)
         )[()]
 
     def estimate(self, y: Float) -> Any:

@@ -1,36 +1,44 @@
 """The non-central F model."""
 
+from __future__ import annotations
+
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._base.discrete import TIE
-from umpbt._base.model import Model
+from umpbt._base import Model
+from umpbt._base.contract import Match
+from umpbt._base.counts import TIE
 from umpbt._support.evaluate import evaluate
-from umpbt._support.typing import Alternative, Float
+from umpbt._support.typing import Float
 from umpbt._support.validation import (
     NON_NEGATIVE,
     NON_NEGATIVE_DATA,
     Domain,
-    common_shape,
     describe_first,
     holds_anywhere,
-    refuse_level,
 )
-from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._draws import draw_chi2
 
 # The limits of `_kernels/t_and_f/tail.pxd`.
 NUMERATOR_DF = Domain("between 0.1 and 1e12", 0.1, 1e12)
-DENOMINATOR_DF = Domain("between 0.1 and 1e100", 0.1, 1e100)
+DENOMINATOR_DF = Domain("at least 0.1", 0.1, math.inf)
+LARGEST_DF = 1e100  # from here on, no result differs from its limit in float64
 LARGEST_CRITICAL = 1e150  # its square is still finite
 
 
-def require_reach(critical: Float, threshold: Float, name: str, df: Float) -> None:
-    """Refuse a positive threshold whose critical value is too large to work with, as few df can make it."""
-    unreachable = ~(critical <= LARGEST_CRITICAL) & (threshold > 0)
-    if holds_anywhere(unreachable):
+def finite_df(df: Float) -> Any:
+    """A denominator's degrees of freedom as the kernels take them."""
+    return np.minimum(df, LARGEST_DF) if holds_anywhere(df > LARGEST_DF) else df
+
+
+def require_reach(critical: Float, needed: Float, name: str, df: Float) -> None:
+    """Refuse a critical value that is too large to work with, as few df can make it, where `needed` is positive."""
+    unreachable = ~(critical <= LARGEST_CRITICAL)
+    if holds_anywhere(unreachable) and holds_anywhere(unreachable := unreachable & (needed > 0) & (df > 0)):
         raise ValueError(
             f"the threshold is too strict where {describe_first(unreachable, name, df)}: the critical value would "
             f"exceed {LARGEST_CRITICAL:g}. Give a larger alpha or a smaller gamma"
@@ -46,7 +54,7 @@ class FisherF(Model):
     Parameters
     ----------
     dfn, dfd : array_like
-        The degrees of freedom of the numerator (0.1 to 1e12) and of the denominator (0.1 to 1e100),
+        The degrees of freedom of the numerator (0.1 to 1e12) and of the denominator (0.1 to infinity),
         not necessarily whole.
 
     Examples
@@ -60,45 +68,40 @@ class FisherF(Model):
 
     dfn: Float
     dfd: Float
-    _statistic_domain = NON_NEGATIVE_DATA
-    _theta_domain = NON_NEGATIVE
-    _alternatives = ("greater",)
-    _repeating = "dfd"
+    parameter_domains = {"dfn": NUMERATOR_DF, "dfd": DENOMINATOR_DF}
+    statistic_domain = NON_NEGATIVE_DATA
+    theta_domain = NON_NEGATIVE
+    neutral = np.float64(1 + TIE)  # a critical value within rounding of 1 is no evidence
+    alternatives = ("greater",)
+    nan_outside_domains = parameters_repeat = True
 
     def __init__(self, dfn: ArrayLike, dfd: ArrayLike) -> None:
-        self._set(dfn=NUMERATOR_DF.copy(dfn, "dfn"), dfd=DENOMINATOR_DF.copy(dfd, "dfd"))
-        common_shape(dfn=self.dfn, dfd=self.dfd)
+        super().__init__(dfn=dfn, dfd=dfd)
+        self._df = self.dfn, finite_df(self.dfd)
 
-    def _log_bf(self, y: Any, theta: Any) -> Any:
-        return evaluate(_core.f_log_bf, (y, self.dfn, self.dfd, theta))
+    def log_g(self, y: Float, theta: Float) -> Float:
+        return evaluate(_core.f_log_bf, (y, *self._df, theta))
 
-    def _boundary(self, theta: Any, log_gamma: Float) -> Any:
-        return evaluate(_core.f_boundary, (theta, self.dfn, self.dfd, log_gamma))
+    def crossing(self, theta: Float, log_gamma: Float) -> Float:
+        return evaluate(_core.f_boundary, (theta, *self._df, log_gamma))
 
-    def _optimum(self, log_gamma: Float, side: int) -> Any:
-        solution: tuple[Float, ...] = evaluate(_core.f_optimum, (log_gamma, self.dfn, self.dfd))
-        require_reach(solution[1], log_gamma, "dfd", self.dfd)
+    def optimum(self, log_gamma: Float, side: int) -> Any:
+        solution: tuple[Float, ...] = evaluate(_core.f_optimum, (log_gamma, *self._df))
+        require_reach(solution[1], self.dfn, "dfd", self.dfd)
         return solution
 
-    def _match(self, alpha: Float, side: int) -> Any:
-        solution: tuple[Float, ...] = evaluate(_core.f_match, (alpha, self.dfn, self.dfd))
-        _, log_gamma, critical = solution
-        unmatched = (critical <= 1 + TIE) | (log_gamma <= 0)
-        if holds_anywhere(unmatched):
-            refuse_level(unmatched, alpha, self._null_tail(np.float64(1), 1))
-        require_reach(critical, alpha, "dfd", self.dfd)
-        return solution
+    def match(self, alpha: Float, side: int) -> Match:
+        found = Match._make(evaluate(_core.f_match, (alpha, *self._df)))
+        require_reach(found.critical, self.dfn, "dfd", self.dfd)
+        return found
 
-    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
-        return evaluate(_core.f_logsf, (y, self.dfn, self.dfd))
+    def probability_beyond(self, y: Float, theta: Float, tail: int) -> Float:
+        return evaluate(_core.f_power, (y, *self._df, theta))
 
-    def _tail(self, critical: Float, theta: Float, tail: int) -> Any:
-        return evaluate(_core.f_power, (critical, self.dfn, self.dfd, theta))
+    def log_null_tail(self, y: Float, tail: int) -> Float:
+        return evaluate(_core.f_logsf, (y, *self._df))
 
-    def _null_tail(self, critical: Float, tail: int) -> Any:
-        return evaluate(_core.exp, (self._log_pvalue(critical, "greater"),))
-
-    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
-        numerator = ChiSquared._trusted(df=self.dfn)._sample(theta, size, rng) / self.dfn
-        with np.errstate(all="ignore"):
-            return numerator / (rng.chisquare(self.dfd, size) / self.dfd)
+    @np.errstate(all="ignore")
+    def draw(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        dfn, dfd = self._df
+        return draw_chi2(dfn, theta, size, rng) / dfn / (rng.chisquare(dfd, size) / dfd)

@@ -1,14 +1,19 @@
 """Scale families whose statistic has a gamma distribution: exponential means and normal variances."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._base.model import TAILS
 from umpbt._support.typing import Alternative, Float
-from umpbt._support.validation import POSITIVE, Domain, common_shape, holds_anywhere, refuse, refuse_level
+from umpbt._support.validation import (
+    POSITIVE,
+    Domain,
+    refuse,
+)
 from umpbt.models._family import MAX_COUNT, Family, Kernels
 
 SAMPLE_SIZE = Domain(f"from 1 to {MAX_COUNT:g}", 1, MAX_COUNT)
@@ -16,45 +21,42 @@ SCALE = Domain("from 1e-250 to 1e250", 1e-250, 1e250)  # leaves room in float64 
 
 
 class GammaScale(Family):
-    """A total of n terms of mean θ, each gamma-distributed with the shape `_share`."""
+    """A total of n terms of mean θ, each gamma-distributed with the shape `share`."""
 
     n: Float
-    _share: float
-    _theta_domain = POSITIVE
+    theta_domain = POSITIVE
     _kernels = Kernels.named("scale")
 
-    def _define(self, n: ArrayLike, null: ArrayLike, name: str) -> None:
-        size, scale = SAMPLE_SIZE.copy(n, "n"), SCALE.copy(null, name)
-        common_shape(n=size, **{name: scale})
-        self._set(n=size, **{name: scale}, _null=scale, _fixed=(self._share * size, self._share, scale))
+    def __init__(self, share: float, **parameters: ArrayLike) -> None:
+        super().__init__(**parameters)
+        _, self.null = self.parameters.values()
+        self.neutral, self._fixed = self.n * self.null, (share * self.n, share, self.null)
 
+    @np.errstate(all="ignore")
     def _require_representable(self, theta: Float, name: str, threshold: Float) -> None:
-        with np.errstate(all="ignore"):
-            lost = (np.minimum(theta, theta / self._null) < 1e-307) | (theta * self.n > 1e307)
+        lost = (np.minimum(theta, theta / self.null) < 1e-307) | (theta * self.n > 1e307)
         refuse(lost, name, threshold, "mild enough for float64 to hold the alternative")
 
-    def _optimum(self, log_gamma: Float, side: int) -> tuple[Float, Float]:
-        theta, critical = super()._optimum(log_gamma, side)
+    def optimum(self, log_gamma: Float, side: int) -> tuple[Float, Float]:
+        theta, critical = super().optimum(log_gamma, side)
         self._require_representable(theta, "the one-sided log_gamma", log_gamma)
         return theta, critical
 
-    def _match(self, alpha: Float, side: int) -> tuple[Float, Float, Float]:
-        critical, theta = self._call(self._kernels.critical, alpha, float(side))
-        level = self._log_bf(critical, theta)  # as computed, so that a p-value of exactly α does not reject
-        unmatched = (side * (theta - self._null) <= 0) | (level <= 0)
-        if holds_anywhere(unmatched):
-            refuse_level(unmatched, alpha, self._null_tail(self.n * self._null, side))
-        self._require_representable(theta, "alpha", alpha)
-        return theta, level, critical
+    def estimate(self, y: Float, side: int) -> Float:
+        return y / self.n
 
-    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
-        if alternative != "two-sided":
-            return self._log_tail(y, self._null, TAILS[alternative])
-        return self._call(_core.scale_pvalue, y)
+    def quantile(self, alpha: Float, tail: int) -> Any:
+        critical = self._call(_core.scale_critical, alpha, float(tail))
+        self._require_representable(critical / self.n, "alpha", alpha)
+        return critical
 
-    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
+    def log_pvalue(self, y: Float, alternative: Alternative) -> Any:
+        return self._call(_core.scale_pvalue, y) if alternative == "two-sided" else super().log_pvalue(y, alternative)
+
+    def draw(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
+        shape, share, _ = self._fixed
         with np.errstate(all="ignore"):
-            return rng.standard_gamma(self._fixed[0], size) / self._share * theta
+            return rng.standard_gamma(shape, size) / share * theta
 
 
 class Exponential(GammaScale):
@@ -77,11 +79,10 @@ class Exponential(GammaScale):
     __module__ = "umpbt"
 
     mean0: Float
-    _share = 1.0
-    _repeating = "n"
+    parameter_domains = {"n": SAMPLE_SIZE, "mean0": SCALE}
 
     def __init__(self, n: ArrayLike, mean0: ArrayLike) -> None:
-        self._define(n, mean0, "mean0")
+        super().__init__(1.0, n=n, mean0=mean0)
 
 
 class NormalVariance(GammaScale):
@@ -104,8 +105,7 @@ class NormalVariance(GammaScale):
     __module__ = "umpbt"
 
     var0: Float
-    _share = 0.5
-    _repeating = "n"
+    parameter_domains = {"n": SAMPLE_SIZE, "var0": SCALE}
 
     def __init__(self, n: ArrayLike, var0: ArrayLike) -> None:
-        self._define(n, var0, "var0")
+        super().__init__(0.5, n=n, var0=var0)

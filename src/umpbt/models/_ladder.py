@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from umpbt._support.typing import FloatArray
 from umpbt._support.user_functions import power_of_two
+from umpbt._support.whole_numbers import first_whole
 
 Index: TypeAlias = NDArray[np.intp]
 
@@ -45,16 +46,13 @@ def first_rung(holds: Callable[[Index, Index], Any], start: Index, size: int) ->
 
     Each element strides away from its start and then bisects, so only rungs near the answer are looked at.
     """
-    low, high = np.full(len(start), -1), np.full(len(start), size)  # it fails at low, and holds at high
-    active, rung, stride = np.arange(len(start)), start.clip(0, size - 1), 1
-    while len(active):
-        found = holds(rung, active)
-        high[active[found]], low[active[~found]] = rung[found], rung[~found]
-        active = active[high[active] - low[active] > 1]
-        below, above = low[active], high[active]
-        rung = np.where(above == size, below + stride, np.where(below < 0, above - stride, (below + above) // 2))
-        rung, stride = rung.clip(0, size - 1), min(2 * stride, LONGEST_STRIDE)
-    return high
+
+    def holds_at(probes: FloatArray) -> Any:
+        active, found = np.flatnonzero(~np.isnan(probes)), np.zeros(len(start), bool)
+        found[active] = holds(probes[active].astype(np.intp), active)
+        return found
+
+    return first_whole(holds_at, -1, size, start, LONGEST_STRIDE).astype(np.intp)  # type: ignore[no-any-return]
 
 
 def room(theta: Any, origin: Any, end: float) -> Any:

@@ -1,19 +1,27 @@
 """The rate of a Poisson process."""
 
-from dataclasses import replace
-from typing import Any, Self
+from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
+from umpbt._base.counts import CountShape
 from umpbt._support.typing import Float
-from umpbt._support.validation import NON_NEGATIVE, Domain, common_shape, refuse
+from umpbt._support.validation import (
+    NON_NEGATIVE,
+    Domain,
+    holds_anywhere,
+    refuse,
+)
 from umpbt.models._draws import require_drawable
 from umpbt.models._family import MAX_COUNT, CountFamily, Kernels
 
-FACTOR = Domain("from 1e-150 to 1e150", 1e-150, 1e150)  # so that the mean count and the alternatives fit in float64
-FACTOR_DATA = replace(FACTOR, missing=True)
+# Within these the mean count and the alternatives fit in float64.
+RATE = Domain("from 1e-150 to 1e150", 1e-150, 1e150)
+EXPOSURE = Domain(f"0, or {RATE.allowed}", 0, RATE.high)
 
 
 class Poisson(CountFamily):
@@ -22,7 +30,7 @@ class Poisson(CountFamily):
     Parameters
     ----------
     exposure : array_like
-        The time at risk, area, or number of observations that the total is over.
+        The time at risk, area, or number of observations that the total is over. None is no evidence.
     rate0 : array_like
         The events per unit of exposure under the null.
 
@@ -37,30 +45,27 @@ class Poisson(CountFamily):
 
     exposure: Float
     rate0: Float
-    _theta_domain = NON_NEGATIVE
+    parameter_domains = {"exposure": EXPOSURE, "rate0": RATE}
+    theta_domain = NON_NEGATIVE
     _kernels = Kernels.named("poisson")
-    _pvalue_kernel = _core.poisson_pvalue
+    _mass_kernel = _core.poisson_mass
 
     def __init__(self, exposure: ArrayLike, rate0: ArrayLike) -> None:
-        self._define(FACTOR.copy(exposure, "exposure"), rate0)
+        super().__init__(exposure=exposure, rate0=rate0)
+        if holds_anywhere(self.exposure < RATE.low):
+            refuse((self.exposure > 0) & (self.exposure < RATE.low), "exposure", self.exposure, EXPOSURE.allowed)
+            most = np.where(self.exposure == 0, 0, np.inf)[()]
+            self.statistic_domain = Domain("at least 0, and 0 where there is no exposure", 0, most, missing=True)
+        self.null, self.neutral, self._fixed = self.rate0, self.exposure * self.rate0, (self.exposure, self.rate0)
+        refuse(self.neutral > MAX_COUNT, "exposure * rate0", self.neutral, f"at most {MAX_COUNT:g}")
 
-    @classmethod
-    def _observed(cls, exposure: ArrayLike, rate0: ArrayLike) -> Self:
-        """The model for data, in which the exposure may be missing."""
-        return cls._trusted()._define(FACTOR_DATA.copy(exposure, "exposure"), rate0)
-
-    def _define(self, exposure: Float, rate0: ArrayLike) -> Self:
-        null = FACTOR.copy(rate0, "rate0")
-        common_shape(exposure=exposure, rate0=null)
-        mean = exposure * null
-        refuse(mean > MAX_COUNT, "exposure * rate0", mean, f"at most {MAX_COUNT:g}")
-        self._set(exposure=exposure, rate0=null, _null=null, _fixed=(exposure, null), _null_mean=mean)
-        return self
-
-    def _estimate(self, y: Float) -> Any:
+    def estimate(self, y: Float, side: int) -> Any:
         return y / self.exposure
 
-    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
+    def count_shape(self) -> CountShape:
+        return self._shape(self.neutral, np.float64(1))
+
+    def draw(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         with np.errstate(all="ignore"):
             mean = self.exposure * theta
         require_drawable(mean, theta)

@@ -1,17 +1,20 @@
 """The non-central t model."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._base.model import TAILS, Model
+from umpbt._base import Model
+from umpbt._base.contract import Match
+from umpbt._base.solution import SIDES
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Alternative, Float
-from umpbt._support.validation import FINITE, REAL_DATA, holds_anywhere, refuse_level
 from umpbt.models._draws import draw_normal
-from umpbt.models._fisher_f import DENOMINATOR_DF, require_reach
+from umpbt.models._fisher_f import DENOMINATOR_DF, finite_df, require_reach
 
 
 class StudentT(Model):
@@ -24,7 +27,7 @@ class StudentT(Model):
     Parameters
     ----------
     df : array_like
-        Degrees of freedom, from 0.1 to 1e100, and not necessarily whole.
+        Degrees of freedom, from 0.1 to infinity, and not necessarily whole.
 
     Examples
     --------
@@ -36,47 +39,43 @@ class StudentT(Model):
     __module__ = "umpbt"
 
     df: Float
-    _statistic_domain = REAL_DATA
-    _theta_domain = FINITE
-    _symmetric = True
-    _repeating = "df"
+    parameter_domains = {"df": DENOMINATOR_DF}
+    symmetric = nan_outside_domains = parameters_repeat = True
 
     def __init__(self, df: ArrayLike) -> None:
-        self._set(df=DENOMINATOR_DF.copy(df, "df"))
+        super().__init__(df=df)
+        self._df = finite_df(self.df)
 
-    def _log_bf(self, y: Any, theta: Any) -> Any:
-        return evaluate(_core.t_log_bf, (y, self.df, theta))
+    def log_g(self, y: Float, theta: Float) -> Float:
+        return evaluate(_core.t_log_bf, (y, self._df, theta))
 
-    def _log_bf_mixture(self, y: Any, lower: Float, upper: Float) -> Any:
-        return evaluate(_core.t_mixture_log_bf, (y, self.df, upper))
+    def log_g_mirrored(self, y: Float, theta: Float) -> Float:
+        return evaluate(_core.t_mixture_log_bf, (y, self._df, theta))
 
-    def _boundary(self, theta: Any, log_gamma: Float) -> Any:
-        return evaluate(_core.t_boundary, (theta, self.df, log_gamma))
+    def crossing(self, theta: Float, log_gamma: Float) -> Float:
+        return evaluate(_core.t_boundary, (theta, self._df, log_gamma))
 
-    def _optimum(self, log_gamma: Float, side: int) -> Any:
-        upper: tuple[Float, ...] = evaluate(_core.t_optimum, (log_gamma, self.df))
+    def optimum(self, log_gamma: Float, side: int) -> Any:
+        upper: tuple[Float, ...] = evaluate(_core.t_optimum, (log_gamma, self._df))
         theta, critical = upper
         require_reach(critical, log_gamma, "df", self.df)
         return upper if side > 0 else (-theta, -critical)
 
-    def _match(self, alpha: Float, side: int) -> Any:
-        if holds_anywhere(alpha >= 0.5):
-            refuse_level(alpha >= 0.5, alpha, np.float64(0.5))
-        upper: tuple[Float, ...] = evaluate(_core.t_match, (alpha, self.df))
-        theta, log_gamma, critical = upper
-        require_reach(critical, alpha, "df", self.df)
-        return upper if side > 0 else (-theta, log_gamma, -critical)
+    def match(self, alpha: Float, side: int) -> Match:
+        upper = Match._make(evaluate(_core.t_match, (alpha, self._df)))
+        require_reach(upper.critical, alpha, "df", self.df)
+        return upper if side > 0 else Match(-upper.theta, upper.log_gamma, -upper.critical)
 
-    def _log_pvalue(self, y: Float, alternative: Alternative) -> Any:
-        return evaluate(_core.t_logsf, (y, self.df, TAILS[alternative]))
+    def probability_beyond(self, y: Float, theta: Float, tail: int) -> Float:
+        return evaluate(_core.t_power, (y, self._df, theta) if tail > 0 else (-y, self._df, -theta))
 
-    def _tail(self, critical: Float, theta: Float, tail: int) -> Any:
-        arguments = (critical, self.df, theta) if tail > 0 else (-critical, self.df, -theta)
-        return evaluate(_core.t_power, arguments)
+    def log_null_tail(self, y: Float, tail: int) -> Float:
+        """Also for both tails together, if `tail` is 0."""
+        return evaluate(_core.t_logsf, (y, self._df, float(tail)))
 
-    def _null_tail(self, critical: Float, tail: int) -> Any:
-        return evaluate(_core.exp, (evaluate(_core.t_logsf, (critical, self.df, float(tail))),))
+    def log_pvalue(self, y: Float, alternative: Alternative) -> Float:
+        return self.log_null_tail(y, SIDES.get(alternative, 0))
 
-    def _sample(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
-        with np.errstate(over="ignore"):
-            return draw_normal(theta, 1.0, size, rng) / np.sqrt(rng.chisquare(self.df, size) / self.df)
+    @np.errstate(over="ignore")
+    def draw(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Any:
+        return draw_normal(theta, 1.0, size, rng) / np.sqrt(rng.chisquare(self._df, size) / self._df)

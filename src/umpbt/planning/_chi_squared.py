@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from umpbt import _core
+from umpbt._interop.labels import align
 from umpbt._support.evaluate import evaluate
 from umpbt._support.threads import threaded
 from umpbt._support.validation import OPEN_UNIT, POSITIVE, common_shape, refuse
@@ -55,10 +56,10 @@ def sample_size(
     >>> umpbt.sample_size(0.3, df=4, gamma=[3, 10, 100])
     array([127, 176, 255])
     """
-    effect = POSITIVE.view(effect_size, "effect_size")
-    wanted = OPEN_UNIT.view(power, "power")
-    model = ChiSquared(df)
-    design = model.design(alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    _, given = align(effect_size=effect_size, df=df, power=power, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    effect, wanted = POSITIVE.view(given.pop("effect_size"), "effect_size"), OPEN_UNIT.view(given.pop("power"), "power")
+    model = ChiSquared(POSITIVE.view(given.pop("df"), "df"))
+    design = model.design(**given)
     common_shape(effect_size=effect, power=wanted, **{"df and threshold": design})
     test = (design.critical_value, model.df, wanted)
     theta = evaluate(_core.ncx2_noncentrality, test)

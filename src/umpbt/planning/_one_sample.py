@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umpbt._base.design import Design
-from umpbt._base.model import Model
+from umpbt._base import Design, Model
+from umpbt._interop.labels import align
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative, Float, FloatArray
 from umpbt._support.validation import OPEN_UNIT, Domain, common_shape, refuse
@@ -35,27 +35,35 @@ class Plan(NamedTuple):
         model = self.model(n, **self.parameters)
         if not isinstance(model, Model):
             raise TypeError(f"model must make a Model from n, not {model!r}")
-        theta = model._theta_domain.view(self.theta(n) if callable(self.theta) else self.theta, "theta")
+        theta = model.theta_domain.view(self.theta(n) if callable(self.theta) else self.theta, "theta")
         return model.design(**self.options), theta
 
     def power(self, n: Float, widening: float = 0) -> Any:
         """The power, with each rejection region widened by this many counts."""
         design, theta = self.at(n)
-        tails = (self._tail(design, theta, critical - tail * widening, tail) for critical, tail in design._regions())
+        tails = (design.model.probability_beyond(edge - tail * widening, theta, tail) for edge, tail in design.regions)
         return np.minimum(sum(tails), 1)
 
     def power_bound(self, first: FloatArray, last: FloatArray, extreme: np.ufunc) -> Any:
         """The most or the least that the power can be between two n: each tail is monotone in n and in its limit."""
         if np.array_equal(first, last):
             return self.power(first)
-        ends = self.at(first), self.at(last)
-        return sum(
-            extreme.reduce([self._tail(*end, *region) for end in ends for region in side])
-            for side in zip(*(design._regions() for design, _ in ends), strict=True)
-        )
-
-    def _tail(self, design: Design, theta: Float, critical: Float, tail: int) -> Float:
-        return design.model._tail(critical, theta, tail)
+        (near, _), (far, _) = ends = self.at(first), self.at(last)
+        # Where nearly every trial succeeds, it is the failures whose limit moves slowly, so count from the top.
+        top = near.model.extreme(1)
+        shift = np.where(top < 2 * near.model.neutral, far.model.extreme(1) - np.minimum(top, MOST), 0)
+        bound = 0
+        for (start, tail), (end, _) in zip(near.regions, far.regions, strict=True):
+            # As one tail of a two-sided test gains a count, the other may lose one for a while.
+            stray = (len(near.regions) - 1) * (start != end - shift) * (-tail if extreme is np.maximum else tail)
+            bound += extreme.reduce(
+                [
+                    design.model.probability_beyond(edge + stray + moved, theta, tail)
+                    for (design, theta), moved in zip(ends, (0, shift), strict=True)
+                    for edge in (start, end - shift)
+                ]
+            )
+        return bound
 
     def first_success(self, crossing: FloatArray, least: Float) -> FloatArray:
         """The least n with the power. None lies below an n at which even wider regions fall short."""
@@ -141,15 +149,16 @@ def sample_size_for(
             f"{model.__name__} takes degrees of freedom, not n: give the model and theta as functions of n, as in "
             "sample_size_for(lambda n: StudentT(n - 1), lambda n: 0.5 * np.sqrt(n), least=2), or use sample_size for χ²"
         )
-    wanted, smallest = OPEN_UNIT.view(power, "power"), LEAST.view(least, "least")
-    options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma, "alternative": alternative}
-    plan = Plan(model, parameters, theta, options, wanted)
+    _, given = align(theta=theta, power=power, least=least, **parameters, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    wanted, smallest = OPEN_UNIT.view(given["power"], "power"), LEAST.view(given["least"], "least")
+    options = {"alternative": alternative} | {name: given[name] for name in ("alpha", "gamma", "log_gamma")}
+    plan = Plan(model, {name: given[name] for name in parameters}, given["theta"], options, wanted)
     design, truth = plan.at(smallest)
-    if not design.model._has_distribution:
+    if not design.model.has_distribution:
         raise ValueError("model has no power, because it was given no distribution for y")
     common_shape(design=design, theta=truth, power=wanted)
     n = find_crossing(plan.power, wanted, smallest, MOST)
     refuse(n > MOST, "theta", truth, "far enough from the null, on the side tested, for n ≤ 1e12 to reach the power")
-    if design.model._discrete and n.size:
+    if design.model.discrete and n.size:
         n = plan.last_failure(n) + 1 if lasting else plan.first_success(n, smallest)
     return n.astype(np.int64)[()]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._support.arrays import row_labels
+from umpbt._interop.labels import align, labels_of
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, common_shape, describe_first, refuse
 from umpbt.procedures._counts import table_statistics
@@ -45,12 +45,7 @@ def read_expected(expected: ArrayLike | None, cells: FloatArray) -> FloatArray:
 
 def by_label(expected: ArrayLike | None, probabilities: ArrayLike) -> ArrayLike | None:
     """`expected` in the order of `probabilities`, if both are labelled."""
-    ours, theirs = row_labels(probabilities), row_labels(expected)
-    if ours is None or theirs is None or ours.equals(theirs):
-        return expected
-    if not (ours.is_unique and theirs.is_unique and set(ours) == set(theirs)):
-        raise ValueError(f"probabilities and expected must have the same labels, not {list(ours)} and {list(theirs)}")
-    return np.asarray(expected)[theirs.get_indexer(ours)]  # type: ignore[no-any-return]
+    return align(labels_of(probabilities), expected=expected)[1]["expected"]  # type: ignore[no-any-return]
 
 
 def effect_and_df(cells: FloatArray, null: FloatArray | None = None) -> tuple[Float, Float]:

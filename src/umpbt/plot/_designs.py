@@ -1,17 +1,16 @@
 """Plots of a design. An array of designs gets a curve for each element."""
 
 import math
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt import bayes
-from umpbt._base.design import Design, require_design
-from umpbt._base.result import Result
+from umpbt._base import Design, require_design
 from umpbt._support.report import show
-from umpbt._support.typing import FloatArray
-from umpbt.models._chi_squared import ChiSquared
+from umpbt._support.typing import Float, FloatArray
+from umpbt.bayes._rivals import RIVALS, rival_log_bfs
 from umpbt.plot._axes import COORDINATE, abscissae, axes, curve_labels, draw_curves, visible, with_legend
 from umpbt.simulation._results import Simulation, TableSimulation
 
@@ -25,18 +24,24 @@ GUIDE: dict[str, Any] = {"linestyle": ":", "linewidth": 1}
 def _labels(design: Design) -> list[str]:
     require_design(design)
     COORDINATE.view(design.log_gamma, "log_gamma")
-    keyword, threshold = design._threshold
-    return curve_labels(design.shape, {**design.model._parameters(), keyword: threshold})
+    keyword, threshold = design.threshold
+    return curve_labels(design.shape, {**design.model.parameters, keyword: threshold})
 
 
-def _span(design: Design, attribute: str, scales: tuple[float, float], *also: ArrayLike) -> FloatArray:
+def _thetas(design: Design) -> tuple[Float, ...]:
+    return (design.theta_lower, design.theta_upper) if design.alternative == "two-sided" else (design.theta,)
+
+
+def _span(
+    design: Design, points: Callable[[Design], Iterable[Float]], scales: tuple[float, float], *also: ArrayLike
+) -> FloatArray:
     """A grid over the alternatives, or the critical values, that the model has at multiples of log γ.
 
     For any model these start at the null, and stay inside its domain.
     """
     scale = np.reshape([*scales, 1], (3, *(1,) * len(design.shape)))
     others = design.model.design(log_gamma=scale * np.maximum(design.log_gamma, 0.1), alternative=design.alternative)
-    near, far, own = np.stack([visible(side) for side in getattr(others, attribute)], axis=1)
+    near, far, own = np.stack([visible(side) for side in points(others)], axis=1)
     far = np.clip(far, own - 4 * abs(own - near), own + 4 * abs(own - near))  # heavy tails would run far away
     ends = visible(np.concatenate([near, far, own, *also]))
     return np.linspace(np.fmin.reduce(ends), np.fmax.reduce(ends), POINTS)
@@ -68,27 +73,16 @@ def boundary(design: Design, theta: ArrayLike | None = None, *, ax: "Axes | None
     sides = [design]
     if design.alternative == "two-sided":
         sides = [model.design(log_gamma=design.log_gamma + math.log(2), alternative=s) for s in ("less", "greater")]
-    given = None if theta is None else abscissae(theta, "theta", model._theta_domain, design.shape)
+    given = None if theta is None else abscissae(theta, "theta", model.theta_domain, design.shape)
     ax = axes(ax, "alternative θ", "boundary r(θ)")
     for side in sides:
-        x = _span(side, "_thetas", (0.06, 9)) if given is None else given
-        curves = draw_curves(ax, x, model._boundary(x, side.log_gamma), [""] * len(labels))
-        extremes = np.ravel(side.theta), np.ravel(model._boundary(side.theta, side.log_gamma))
+        x = _span(side, _thetas, (0.06, 9)) if given is None else given
+        curves = draw_curves(ax, x, model.crossing(x, side.log_gamma), [""] * len(labels))
+        extremes = np.ravel(side.theta), np.ravel(model.crossing(side.theta, side.log_gamma))
         for curve, label, best, r in zip(curves, labels, *extremes, strict=True):
             text = f"θ* = {show(best)}, r = {show(r)}" + (label and f" ({label})")
             ax.plot(visible(best), visible(r), "o", color=curve.get_color(), label=text)
     return with_legend(ax)
-
-
-def _rivals(result: Result) -> dict[str, Any]:
-    """The log Bayes factors that need nothing but the statistic."""
-    model, found = result.design.model, {}
-    if isinstance(model, ChiSquared):
-        found["largest for any prior"] = bayes.max_log_bf(result.statistic, model.df)
-        found["gamma prior, maximised"] = bayes.gamma_prior_log_bf(result.statistic, model.df)
-    if model._has_distribution:
-        found["1 / (−e p log p)"] = bayes.pvalue_bound_log_bf(np.where(result.pvalue > 0, result.pvalue, np.nan))
-    return found
 
 
 def bayes_factor(
@@ -103,8 +97,8 @@ def bayes_factor(
     y : array_like, optional
         The statistics; by default from the null's centre to well beyond the critical value.
     rivals : bool, default True
-        Also draw the −e·p·log p bound, and for χ² the largest Bayes factor of any prior and of
-        Johnson's (2005) gamma priors.
+        Also draw the −e·p·log p bound, and where `umpbt.bayes.compare` has them, the largest Bayes
+        factor of any prior and of Johnson's (2005) gamma priors.
     ax : matplotlib.axes.Axes, optional
         Where to draw.
 
@@ -116,23 +110,20 @@ def bayes_factor(
     --------
     >>> ax = umpbt.plot.bayes_factor(umpbt.ChiSquared(6).design())
     >>> ax.get_legend_handles_labels()[1]
-    ['UMPBT', 'largest for any prior', 'gamma prior, maximised', '1 / (−e p log p)']
+    ['UMPBT', 'gamma prior, maximised', '1 / (−e p log p)', 'largest for any prior']
     """
     labels, model = _labels(design), design.model
     if y is None:
-        x = _span(design, "_criticals", (1e-3, 5))
-        x = np.rint(x) if model._discrete else x
-        possible = (x >= model._statistic_domain.low) & (x <= model._statistic_domain.high)
-        if model._discrete and model._has_distribution:  # the last possible count may depend on the parameters
-            possible &= (model._null_tail(x - 0.5, 1) > 0) & (model._null_tail(x + 0.5, -1) > 0)
-        x = np.where(possible, x, np.nan)
+        x = _span(design, lambda other: other.critical_values, (1e-3, 5))
+        x = np.rint(x) if model.discrete else x
+        x = np.where(model.statistic_domain.outside(x), np.nan, x)
     else:
-        x = abscissae(y, "y", model._statistic_domain, design.shape)
+        x = abscissae(y, "y", model.statistic_domain, design.shape)
     result = design.test(x)
-    others = _rivals(result) if rivals else {}
+    others = rival_log_bfs(result, [rival._replace(name=rival.legend) for rival in RIVALS if rivals and rival.legend])
     ax = axes(ax, "statistic y", "Bayes factor BF₁₀")
     ax.set_yscale("log")
-    style = {"marker": "."} if model._discrete else {}
+    style = {"marker": "."} if model.discrete else {}
     curves = draw_curves(ax, x, result.bf, [f"UMPBT, {label}" if label else "UMPBT" for label in labels], **style)
     for curve, gamma in zip(curves, np.ravel(visible(design.gamma)), strict=True):
         ax.axhline(gamma, color=curve.get_color(), **GUIDE)
@@ -170,12 +161,12 @@ def power(design: Design | Simulation, theta: ArrayLike | None = None, *, ax: "A
     study, design = (design, design.design) if isinstance(design, Simulation) else (None, design)
     labels = _labels(design)
     if theta is not None:
-        x = abscissae(theta, "theta", design.model._theta_domain, design.shape)
+        x = abscissae(theta, "theta", design.model.theta_domain, design.shape)
     elif study and np.size(study.theta):
         ends = (np.full((1, *design.shape), end) for end in (np.min(study.theta), np.max(study.theta)))
-        x = _span(design, "_thetas", (1e-6, 6), *ends)
+        x = _span(design, _thetas, (1e-6, 6), *ends)
     else:
-        x = _span(design, "_thetas", (1e-6, 9))
+        x = _span(design, _thetas, (1e-6, 9))
     y, tables = design.power(x), isinstance(study, TableSimulation)
     ax = axes(ax, "non-centrality n·w²" if tables else "true θ", "probability that BF₁₀ > γ")
     kind = "" if study is None else "asymptotic" if tables else "exact"

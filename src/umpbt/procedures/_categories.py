@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from umpbt._support.arrays import PLAIN, row_labels
+from umpbt._support.arrays import PLAIN
 from umpbt._support.typing import FloatArray
 from umpbt._support.validation import Domain
 from umpbt.procedures._columns import by_position, is_frame, labels_in, split_frame
@@ -78,7 +78,9 @@ def _refuse_chance_order(value: Any, name: str, labels: list[Any], other: str, w
         in_order = present + [None] * (len(labels) - len(present)) == labels and present == sorted(present)
     except TypeError:
         in_order = False
-    if not in_order and not getattr(row_labels(value), "is_monotonic_increasing", False):  # as categories are ordered
+    if not in_order and not getattr(
+        value.index if getattr(value, "ndim", 0) == 1 else None, "is_monotonic_increasing", False
+    ):  # as categories are ordered
         raise ValueError(
             f"{name} was counted into an unsorted order that starts {labels[:5]}, and {other} has no labels to match. "
             f"Pass {other} as a dict, or sort {name} by its labels, as with .sort_index()"

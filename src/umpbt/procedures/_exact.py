@@ -2,12 +2,12 @@
 
 from numpy.typing import ArrayLike
 
-from umpbt._base.result import Result
-from umpbt._support.arrays import shared_labels
+from umpbt._base import Result
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative
 from umpbt.models._binomial import Binomial
 from umpbt.models._poisson import Poisson
+from umpbt.procedures._designs import run_test
 
 
 @threaded
@@ -33,7 +33,7 @@ def binomial_test(
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of `p0` on which the probability lies.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is the γ of the 5% z test.
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
@@ -47,10 +47,7 @@ def binomial_test(
     >>> print(f"{result.bf:.2f} {result.pvalue:.4f} {result.reject}")
     8.26 0.0210 True
     """
-    shared_labels(("k", "n", "p0"), k, n, p0)
-    return Binomial._observed(n, p0)._test(
-        k, "k", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma
-    )
+    return run_test(Binomial, k=k, n=n, p0=p0, alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
 
 @threaded
@@ -76,7 +73,7 @@ def poisson_test(
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of `rate0` on which the rate lies.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is the γ of the 5% z test.
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
@@ -90,7 +87,13 @@ def poisson_test(
     >>> print(f"{result.bf:.1f} {result.pvalue:.2e}")
     714.6 3.27e-05
     """
-    shared_labels(("k", "exposure", "rate0"), k, exposure, rate0)
-    return Poisson._observed(exposure, rate0)._test(
-        k, "k", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma
+    return run_test(
+        Poisson,
+        k=k,
+        exposure=exposure,
+        rate0=rate0,
+        alternative=alternative,
+        alpha=alpha,
+        gamma=gamma,
+        log_gamma=log_gamma,
     )

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._base.result import Result
+from umpbt._base import Result
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative
-from umpbt._support.validation import check_flags
-from umpbt.models._odds_ratio import MARGIN, OddsRatio
+from umpbt._support.validation import check_flags, refuse
+from umpbt.models._odds_ratio import MARGIN, MAX_TOTAL, OddsRatio
 from umpbt.procedures._columns import split_frame
+from umpbt.procedures._designs import run_test
 from umpbt.procedures._totals import without_totals
 
 CELL = replace(MARGIN, missing=True)
@@ -39,7 +40,7 @@ def fisher_test(
     margins : bool, optional
         Whether the last row and column hold totals. Totals and labels are read as in `contingency_test`.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is the γ of the 5% z test.
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
@@ -64,6 +65,15 @@ def fisher_test(
     if counts.shape[-2:] != (2, 2):
         raise ValueError(f"table must have shape (2, 2) or (..., 2, 2), not {counts.shape}")
     a, b, c, d = (counts[..., row, column][()] for row in (0, 1) for column in (0, 1))
-    model = OddsRatio._trusted()._define(a + b, c + d, a + c, "the table's total")
-    design = model.design(alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
-    return Result(design, a.copy())
+    refuse(a + b + c + d > MAX_TOTAL, "the table's total", a + b + c + d, f"at most {MAX_TOTAL:g}")
+    return run_test(
+        OddsRatio,
+        a=a,
+        n1=a + b,
+        n2=c + d,
+        successes=a + c,
+        alternative=alternative,
+        alpha=alpha,
+        gamma=gamma,
+        log_gamma=log_gamma,
+    )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._interop.labels import Axis
 from umpbt._support.threads import threaded
 from umpbt._support.typing import FloatArray
 from umpbt._support.validation import Domain, check_flags, common_shape, describe_first, first_index, refuse
@@ -91,7 +92,14 @@ def goodness_of_fit_test(
         refuse(estimated >= categories - 1, "ddof", estimated, f"below {categories - 1}, to leave a degree of freedom")
     options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
     factors = {"_row_totals": n, "_weights": weights, "_one_way": True}
-    result = conclude(tally, stack, options, estimated if adjusted else None, labels=samples, **factors)
+    result = conclude(
+        tally,
+        stack,
+        options,
+        estimated if adjusted else None,
+        labels=() if samples is None else (Axis(getattr(samples, "name", None), samples),),
+        **factors,
+    )
     if not stack and (np.isnan(result.statistic).any() if adjusted else math.isnan(tally.statistic[0])):
         needs = "a count above 0, and at least ddof + 2 categories in which something is expected"
         refuse_untestable(result, counts, "observed", needs)

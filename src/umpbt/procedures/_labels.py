@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from umpbt._support.arrays import PLAIN, last_index
+from umpbt._interop.labels import labels_of
+from umpbt._support.arrays import PLAIN
 
 
 def last_labels(value: Any) -> list[Any] | None:
@@ -13,8 +14,7 @@ def last_labels(value: Any) -> list[Any] | None:
         return None
     if isinstance(value, Mapping):
         return as_labels(value)
-    labels = last_index(value)
-    labels = getattr(value, "columns", None) if labels is None else labels
+    labels = axes[-1].index if (axes := labels_of(value)) else None
     return None if labels is None else as_labels(labels)
 
 

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._base.result import Result
+from umpbt._base import Result
 from umpbt._interop.fits import UnusableFitError, is_fit
+from umpbt._interop.labels import align
 from umpbt._interop.nesting import comparable_fits, count_constraints
-from umpbt._support.arrays import shared_labels
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Float
 from umpbt._support.validation import POSITIVE, REAL_DATA, common_shape, describe_first
+from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
+from umpbt.procedures._designs import design_for
 from umpbt.procedures._options import Options, chi2_design
 
 # A larger model's log-likelihood may fall short by this much, through an optimiser's tolerance and through rounding.
@@ -68,11 +70,12 @@ def likelihood_ratio_test(
         raise TypeError("full and reduced must be two fitted models or two log-likelihoods, not one of each")
     if is_fit(full):
         return _test_fits(full, reduced, df, options)
-    labels = shared_labels(("full", "reduced", "df"), full, reduced, df)
-    statistic = _statistic(REAL_DATA.view(full, "full"), REAL_DATA.view(reduced, "reduced"))
+    labels, given = align(full=full, reduced=reduced)
+    statistic = _statistic(REAL_DATA.view(given["full"], "full"), REAL_DATA.view(given["reduced"], "reduced"))
     if df is None:
         raise ValueError("df is needed with log-likelihoods: the number of parameters that the reduced model lacks")
-    return Result(chi2_design(POSITIVE.copy(df, "df"), options), statistic, labels)
+    design, labels = design_for(ChiSquared, statistic, labels, df=df, **options)
+    return Result(design, statistic, labels)
 
 
 def _statistic(full: Float, reduced: Float) -> Float:

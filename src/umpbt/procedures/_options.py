@@ -4,9 +4,10 @@ from typing import TypedDict
 
 from numpy.typing import ArrayLike
 
-from umpbt._base.design import Design
+from umpbt._base import Design
 from umpbt._support.typing import Float
 from umpbt.models._chi_squared import ChiSquared
+from umpbt.procedures._designs import design_for
 
 
 class Options(TypedDict):
@@ -18,5 +19,5 @@ class Options(TypedDict):
 
 
 def chi2_design(df: Float, options: Options) -> Design:
-    """`ChiSquared(df).design(**options)` for a checked df, which it takes over."""
-    return ChiSquared._trusted(df=df).design(**options)
+    """`ChiSquared(df).design(**options)`."""
+    return design_for(ChiSquared, 0.0, (), df=df, **options)[0]

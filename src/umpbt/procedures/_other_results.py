@@ -4,8 +4,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from umpbt._base.result import Result
+from umpbt._base import Result
 from umpbt._interop.binomial_results import read_binomial
+from umpbt._interop.labels import Axis
 from umpbt._interop.results import read_result
 from umpbt._support.threads import threaded
 from umpbt.procedures._exact import binomial_test
@@ -68,6 +69,7 @@ def from_result(
         )
     reading = find_reading(reported)
     design = reading.model.design(alternative=reading.alternative, **options)
-    statistic = reading.model._copy_statistic(reading.statistic, "result's statistic")
+    statistic = reading.model.data_domain.copy(reading.statistic, "result's statistic")
     known = {"log_pvalue": reading.log_pvalue[()]} if design.shape in ((), reading.log_pvalue.shape) else {}
-    return Result(design, statistic, reported.labels, **known)
+    labels = () if reported.labels is None else (Axis(getattr(reported.labels, "name", None), reported.labels),)
+    return Result(design, statistic, labels, **known)

@@ -7,33 +7,47 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._base.design import Design
-from umpbt._base.result import Result
-from umpbt._support.arrays import as_floats, shared_labels
+from umpbt._base import Model, Result
+from umpbt._interop.labels import align
+from umpbt._support.arrays import as_floats
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import lazy
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Float
-from umpbt._support.validation import POSITIVE, TINY, Domain, check_choice, check_flags, common_shape, describe_first
-from umpbt.procedures._options import Options, chi2_design
-from umpbt.procedures._statistics import STANDARD
+from umpbt._support.validation import TINY, Domain, check_choice, check_flags, common_shape, describe_first
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._normal_mean import NormalMean
+from umpbt.procedures._designs import design_for
 from umpbt.procedures._text import as_written, read_numbers, tiny_logs
 
+ROUNDING = 1e-6  # by which a p-value may exceed 1, as sums of probabilities do in float32
 DOMAINS = {
-    "linear": Domain("above 0 and at most 1", TINY, 1, missing=True),
-    "log": Domain("from -1e300 to 0 on the log scale", -1e300, 0, missing=True),
-    "-log10": Domain("from 0 to 1e300 on the -log10 scale", 0, 1e300, missing=True),
+    "linear": Domain("above 0 and at most 1", TINY, 1 + ROUNDING, missing=True),
+    "log": Domain("from -1e300 to 0 on the log scale", -1e300, ROUNDING, missing=True),
+    "-log10": Domain("from 0 to 1e300 on the -log10 scale", -ROUNDING, 1e300, missing=True),
 }
 UNDERFLOWED = {"linear": 0, "log": -math.inf, "-log10": math.inf}
 
 
-class LinearResult(Result):
-    """A result that was given its p-values, and so need not keep their logarithms."""
+class GivenPvalue(Result):
+    """A result that was given its p-values, or their logarithms. Under a level, those settle a tie."""
+
+    _on_log_scale: bool
 
     @lazy
     def log_pvalue(self) -> Float:
         """The natural logarithm of the p-value."""
         return evaluate(_core.log, (self.pvalue,))
+
+    @lazy
+    def log_bf(self) -> Float:
+        """The natural logarithm of the Bayes factor BF₁₀."""
+        log_bf, (keyword, alpha) = self.design.unchecked_log_bf(self.statistic), self.design.threshold
+        if keyword != "alpha":
+            return log_bf
+        # Taking a logarithm, or changing its base, costs a few units in the last place.
+        verdict = (self.log_pvalue, np.log(alpha) * (1 - 5e-16)) if self._on_log_scale else (self.pvalue, alpha)
+        return _core.log_bf_by_verdict(log_bf, self.design.log_gamma, *verdict, out=log_bf if self.shape else None)  # type: ignore[no-any-return]
 
 
 @threaded
@@ -54,7 +68,7 @@ def from_pvalue(
     ----------
     pvalue : array_like
         Numbers, or text such as ``"3e-1255"``, which may be far below float64's range. A missing value
-        gives NaN. A p-value of 0 has underflowed, and raises.
+        gives NaN. A p-value of 0 has underflowed, and raises; one that rounding put just above 1 is 1.
     chi2_df : array_like, default 1
         The χ² test's degrees of freedom. A two-sided z test is the χ² test on 1.
     one_sided : bool, default False
@@ -80,43 +94,48 @@ def from_pvalue(
     """
     check_choice(scale, "scale", DOMAINS)
     check_flags(one_sided=one_sided)
-    labels = shared_labels(("pvalue", "chi2_df"), pvalue, chi2_df)
-    df = POSITIVE.copy(chi2_df, "chi2_df")
-    if one_sided and (df.shape or df != 1):
+    if one_sided and (np.ndim(chi2_df) or chi2_df != 1):
         raise ValueError("one_sided=True is for z tests, so chi2_df must be left at 1")
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
-    design = STANDARD.design(alternative="greater", **options) if one_sided else chi2_design(df, options)
-
-    log_p, known = _read(pvalue, scale, design)
+    labels, given = align(pvalue=pvalue, chi2_df=chi2_df, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    log_p, known = _read(given.pop("pvalue"), scale)
+    design, labels = design_for(
+        _standard_normal if one_sided else _chi_squared, log_p, labels, alternative="greater", **given
+    )
     if design.shape:
-        shape = common_shape(pvalue=log_p, chi2_df=df, threshold=design)
+        shape = common_shape(pvalue=log_p, **{"chi2_df and the threshold": design})
         known = {name: np.broadcast_to(values, shape) for name, values in known.items()}
-    statistic = evaluate(_core.normal_ilogsf, (log_p,)) if one_sided else evaluate(_core.chi2_ilogsf, (log_p, df))
-    kind = Result if "log_pvalue" in known else LinearResult
-    return kind(design, statistic, labels, **known)
+    if one_sided:
+        statistic: Float = evaluate(_core.normal_ilogsf, (log_p,))
+    else:
+        statistic = evaluate(_core.chi2_ilogsf, (log_p, design.model.parameters["df"]))
+    return GivenPvalue(design, statistic, labels, _on_log_scale=scale != "linear", **known)
 
 
-def _read(pvalue: Any, scale: str, design: Design) -> tuple[Float, dict[str, Float]]:
+def _standard_normal(chi2_df: ArrayLike) -> Model:
+    return NormalMean()
+
+
+def _chi_squared(chi2_df: ArrayLike) -> Model:
+    ChiSquared.parameter_domains["df"].view(chi2_df, "chi2_df", missing=True)
+    return ChiSquared(chi2_df)
+
+
+def _read(pvalue: Any, scale: str) -> tuple[Float, dict[str, Float]]:
     """Log p, and the attributes that the result is to keep."""
     written = as_written(pvalue)
     numbers = pvalue if written is None else read_numbers(written, "pvalue")
     if scale != "linear":
-        threshold = design._threshold
-        level = evaluate(_core.log, (threshold.value,)) if threshold.keyword == "alpha" else 0.0
-        numbers = _checked(numbers, scale)
-        if design.shape:
-            common_shape(pvalue=numbers, alpha=level)
-        base = 1.0 if scale == "log" else -math.log(10)
-        log_p = evaluate(_core.natural_log_pvalue, (numbers, base, level))
+        log_p = np.minimum(_checked(numbers, scale) * (1.0 if scale == "log" else -math.log(10)), 0) + 0.0
         return log_p, {"log_pvalue": log_p}
     if written is None:
-        p = _checked(numbers, scale).copy()
+        p = np.minimum(_checked(numbers, scale), 1)
         return evaluate(_core.log, (p,)), {"pvalue": p}
 
     places, logs = tiny_logs(written, numbers)
     tiny = numbers.flat[places]
     numbers.flat[places] = np.isfinite(logs)  # so that only true zeros are refused
-    log_p = np.asarray(evaluate(_core.log, (_checked(numbers, scale),)))
+    np.minimum(_checked(numbers, scale), 1, out=numbers)
+    log_p = np.asarray(evaluate(_core.log, (numbers,)))
     numbers.flat[places], log_p.flat[places] = tiny, logs
     return log_p[()], {"pvalue": numbers[()], "log_pvalue": log_p[()]}
 

@@ -8,14 +8,15 @@ import scipy
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._base.result import Result
+from umpbt._base import Result
+from umpbt._interop.labels import Labels, labels_of, order_like, require_same
 from umpbt._support.arrays import as_floats
 from umpbt._support.checks import any_outside
 from umpbt._support.threads import map_slices, threaded
 from umpbt._support.typing import Float, FloatArray
-from umpbt._support.validation import FINITE, NON_NEGATIVE_DATA, POSITIVE, common_shape, first_index, refuse
-from umpbt.procedures._labels import frame_index, last_labels, positions
-from umpbt.procedures._options import Options, chi2_design
+from umpbt._support.validation import FINITE, NON_NEGATIVE_DATA, common_shape, first_index, refuse
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.procedures._designs import design_for
 
 KERNEL = _core.kernels("tables")
 
@@ -61,17 +62,20 @@ def wald_test(
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
     2.000 2 0.471
     """
-    vectors, matrices = _read(estimate, "estimate", cov, "cov")
+    vectors, matrices, labels = _read(estimate, "estimate", cov, "cov")
     centre = FINITE.view(null, "null")
     if centre.ndim or centre:
-        centre = _reorder(centre, -1, last_labels(null), "null", last_labels(estimate))
+        centre = _reorder(centre, -1, labels_of(null), "null", labels_of(estimate))
+        require_same("null", labels_of(null)[:-1], labels)
         if common_shape(estimate=vectors, null=centre)[-1] != vectors.shape[-1]:
             raise ValueError(f"null has {centre.shape[-1]} values, but estimate has {vectors.shape[-1]}")
         with np.errstate(all="ignore"):
             vectors = vectors - centre
     statistic = _quadratic_forms(vectors, "estimate", matrices, "cov")
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
-    return Result(chi2_design(np.float64(vectors.shape[-1]), options), statistic, frame_index(estimate))
+    design, labels = design_for(
+        ChiSquared, statistic, labels, df=vectors.shape[-1], alpha=alpha, gamma=gamma, log_gamma=log_gamma
+    )
+    return Result(design, statistic, labels)
 
 
 @threaded
@@ -112,16 +116,18 @@ def score_test(
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
     7.000 2 5.086
     """
-    vectors, matrices = _read(score, "score", information, "information")
-    size = vectors.shape[-1]
-    constraints = POSITIVE.copy(size if df is None else df, "df")
-    refuse(constraints > size, "df", constraints, f"at most {size}, the length of score")
-    statistic = _quadratic_forms(vectors, "score", matrices, "information")
-    options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
-    return Result(chi2_design(constraints, options), statistic, frame_index(score))
+    vectors, matrices, labels = _read(score, "score", information, "information")
+    size, statistic = vectors.shape[-1], _quadratic_forms(vectors, "score", matrices, "information")
+    design, labels = design_for(
+        ChiSquared, statistic, labels, df=size if df is None else df, alpha=alpha, gamma=gamma, log_gamma=log_gamma
+    )
+    result = Result(design, statistic, labels)
+    refuse(result.df > size, "df", result.df, f"at most {size}, the length of score")
+    return result
 
 
-def _read(vector: Any, vector_name: str, matrix: Any, name: str) -> tuple[FloatArray, FloatArray]:
+def _read(vector: Any, vector_name: str, matrix: Any, name: str) -> tuple[FloatArray, FloatArray, Labels]:
+    """Both with the parameters in one order, and the labels of the stack."""
     vectors, matrices = as_floats(vector, vector_name), as_floats(matrix, name)
     vectors = vectors if vectors.ndim else vectors[None]
     matrices = matrices if matrices.ndim else matrices[None, None]
@@ -133,23 +139,27 @@ def _read(vector: Any, vector_name: str, matrix: Any, name: str) -> tuple[FloatA
             f"{name} must have shape (..., {size}, {size}) to go with {vector_name} of shape {vectors.shape}, "
             f"but has shape {np.shape(matrix)}"
         )
-    if (index := frame_index(matrix)) is not None:
-        order = last_labels(vector) or list(index)
-        matrices = _reorder(matrices, -2, list(index), name, order)
-        matrices = _reorder(matrices, -1, last_labels(matrix), name, order)
-    return vectors, matrices
+    ours, theirs = labels_of(vector), labels_of(matrix)
+    require_same(name, theirs[:-2], ours[:-1])
+    if len(theirs) > 1 and theirs[-2].index is None:  # a frame without an index has its rows in its columns' order
+        theirs = (*theirs[:-2], theirs[-1], theirs[-1])
+    order = ours if ours and ours[-1].index is not None else theirs[:-1]
+    for axis in (-2, -1):
+        matrices = _reorder(matrices, axis, theirs, name, order)
+    return vectors, matrices, ours[:-1] or theirs[:-2]
 
 
-def _reorder(values: Any, axis: int, labels: list[Any] | None, name: str, order: list[Any] | None) -> Any:
-    """The values with their labels in this order. Labels 0, 1, 2 ... that match nothing count as none."""
-    if labels is None or order is None or labels == order:
+def _reorder(values: Any, axis: int, labels: Labels, name: str, wanted: Labels) -> Any:
+    """The values with this axis in the order of the last wanted one. Row numbers that match nothing are no labels."""
+    if len(labels) < -axis or not wanted:
         return values
-    places = positions(labels, name)
-    if len(order) == len(places) and set(order) == set(places):
-        return np.take(values, [places[label] for label in order], axis)
-    if list(range(len(labels))) in (labels, order):
-        return values
-    raise ValueError(f"{name} must have the labels {order}, but has {labels}")
+    try:
+        order = order_like(labels[axis], wanted[-1], name)
+    except ValueError:
+        if not any(list(each.index) == list(range(len(each.index))) for each in (labels[axis], wanted[-1])):
+            raise
+        order = None
+    return values if order is None else np.take(values, order, axis)
 
 
 def _quadratic_forms(vectors: FloatArray, vector_name: str, matrices: FloatArray, name: str) -> Float:

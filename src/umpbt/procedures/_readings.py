@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from umpbt._base.model import Model
+from umpbt._base import Model
 from umpbt._interop.results import BY_PVALUE, Family, Reported
 from umpbt._support.arrays import as_floats
 from umpbt._support.typing import Alternative, FloatArray
@@ -93,7 +93,7 @@ def _read_as(reported: Reported, family: Family, side: Alternative, degrees: lis
         with np.errstate(all="ignore"):
             statistic = statistic * np.sqrt(degrees[0] / ((1 - statistic) * (1 + statistic)))
     model = FAMILIES[family][0](*degrees)
-    return Reading(family, model, side, statistic, np.asarray(model._log_pvalue(statistic, side)))
+    return Reading(family, model, side, statistic, np.asarray(model.log_pvalue(statistic, side)))
 
 
 def _rounding(reported: Reported) -> Any:

@@ -2,16 +2,14 @@
 
 from numpy.typing import ArrayLike
 
-from umpbt._base.result import Result
-from umpbt._support.arrays import shared_labels
+from umpbt._base import Result
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._normal_mean import NormalMean
 from umpbt.models._student_t import StudentT
-
-STANDARD = NormalMean()
+from umpbt.procedures._designs import run_test
 
 
 @threaded
@@ -46,8 +44,7 @@ def from_chi2(
     >>> umpbt.from_chi2([3.2, 12.65, 20], df=6).bf.round(2)
     array([ 0.13,  3.52, 24.64])
     """
-    shared_labels(("statistic", "df"), statistic, df)
-    return ChiSquared(df)._test(statistic, "statistic", alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    return run_test(ChiSquared, statistic=statistic, df=df, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
 
 @threaded
@@ -82,14 +79,14 @@ def from_z(
     >>> umpbt.from_z([0, 1.7, 3.29], alternative="greater").bf.round(2)
     array([ 0.26,  4.24, 57.9 ])
     """
-    return STANDARD._test(z, "z", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    return run_test(NormalMean, z=z, alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
 
 @threaded
 def from_t(
     t: ArrayLike,
-    *,
     df: ArrayLike,
+    *,
     alternative: Alternative = "two-sided",
     alpha: ArrayLike | None = None,
     gamma: ArrayLike | None = None,
@@ -105,7 +102,7 @@ def from_t(
     t : array_like
         The t statistic. A missing value gives NaN.
     df : array_like
-        Its degrees of freedom, from 0.1 to 1e100.
+        Its degrees of freedom, from 0.1 to infinity.
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of 0 on which the effect lies.
     alpha, gamma, log_gamma : array_like, optional
@@ -122,16 +119,15 @@ def from_t(
     >>> umpbt.from_t([0.5, -2.3, 4], df=28).bf.round(2)
     array([ 0.19,  5.71, 68.27])
     """
-    shared_labels(("t", "df"), t, df)
-    return StudentT(df)._test(t, "t", alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    return run_test(StudentT, t=t, df=df, alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
 
 @threaded
 def from_f(
     f: ArrayLike,
-    *,
     dfn: ArrayLike,
     dfd: ArrayLike,
+    *,
     alpha: ArrayLike | None = None,
     gamma: ArrayLike | None = None,
     log_gamma: ArrayLike | None = None,
@@ -146,7 +142,7 @@ def from_f(
     f : array_like
         The F statistic. A missing value gives NaN.
     dfn, dfd : array_like
-        The degrees of freedom of its numerator (0.1 to 1e12) and denominator (0.1 to 1e100).
+        The degrees of freedom of its numerator (0.1 to 1e12) and denominator (0.1 to infinity).
     alpha, gamma, log_gamma : array_like, optional
         At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
     workers : int, default 1
@@ -161,5 +157,4 @@ def from_f(
     >>> umpbt.from_f([0.8, 3.1, 9], dfn=3, dfd=26).bf.round(2)
     array([ 0.25,  4.23, 75.32])
     """
-    shared_labels(("f", "dfn", "dfd"), f, dfn, dfd)
-    return FisherF(dfn, dfd)._test(f, "f", alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    return run_test(FisherF, f=f, dfn=dfn, dfd=dfd, alpha=alpha, gamma=gamma, log_gamma=log_gamma)

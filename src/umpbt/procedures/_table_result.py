@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._base.result import Result
+from umpbt._base import Result
+from umpbt._base.evidence import Rows
 from umpbt._support.immutable import lazy
 from umpbt._support.report import show
 from umpbt._support.typing import Bool, Float, FloatArray
@@ -62,16 +63,20 @@ class TableResult(Result):
         with np.errstate(all="ignore"):
             return np.multiply(rows, np.ldexp(weights, -power), order="C") / np.maximum(mantissa, 0.5)  # type: ignore[no-any-return]
 
+    def _own_axes(self, attribute: str) -> int:
+        ways = 1 if self._one_way else 2
+        return {"_row_totals": ways - 1, "_weights": 1, "_counts": 2, "expected": ways}.get(attribute, 0)
+
     def _columns(self) -> dict[str, ArrayLike]:
         return {**super()._columns(), "df": self.df, "min_expected": self.min_expected, "sparse": self.sparse}
 
-    def _rows(self) -> dict[str, str]:
+    def _rows(self) -> Rows:
         rows = super()._rows()
-        first = {"statistic": rows.pop("statistic")}
+        first: Rows = {"statistic": rows.pop("statistic")}
         if sparse := np.count_nonzero(self.sparse):
             which = f"{sparse} of {self.sparse.size}" if self.sparse.ndim else "yes"
             first["sparse"] = f"{which}, so the likelihood-ratio statistic replaces Pearson's"
-        return {**first, "least expected count": show(self.min_expected), **rows}
+        return {**first, "least expected count": (show, self.min_expected), **rows}
 
 
 def _least_positive(totals: FloatArray) -> Float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._base.design import Design, require_design
+from umpbt._base import Design, require_design
 from umpbt._support.typing import Float
 from umpbt._support.validation import common_shape
 from umpbt.simulation._chunks import Study, TestedDraws
@@ -27,9 +27,11 @@ class Draws(NamedTuple):
         """Draw from the model, and apply the design."""
         replicates_last = (*range(1, len(self.shape) + 1), 0)
         for size in sizes:
-            y = self.design.model._sample(self.theta, (size, *self.shape), generator)
+            y = self.design.model.draw(self.theta, (size, *self.shape), generator)
             # Kernels are fastest along the longer direction.
-            log_bf = self.design._log_bf(np.asarray(y, float, "F" if size * size > y.size else "C"))
+            log_bf = np.asarray(
+                self.design.unchecked_log_bf(np.asarray(y, float, "F" if size * size > y.size else "C"))
+            )
             reject = log_bf > self.design.log_gamma
             yield TestedDraws(log_bf.transpose(replicates_last), reject.transpose(replicates_last))
 
@@ -78,13 +80,15 @@ def simulate(
     array([0.05, 0.64])
     """
     require_design(design)
-    if not design.model._has_distribution:
+    if not design.model.has_distribution:
         raise ValueError("design cannot be simulated, because its model was given no distribution for y")
-    truth = design.model._theta_domain.view(theta, "theta") + 0.0  # a copy, without the −0 that samplers refuse
+    truth = (
+        design.model.theta_domain.view(design.aligned(theta, "theta")[1], "theta") + 0.0
+    )  # a copy, without the −0 that samplers refuse
     grid = common_shape(design=design, theta=truth)
     count = check_extent(grid, replicates)
-    drawn = common_shape(**design.model._parameters(), theta=truth) if grid else ()
+    drawn = common_shape(**design.model.parameters, theta=truth) if grid else ()
     draws = Draws(design, truth, (1,) * (len(grid) - len(drawn)) + drawn)
-    study = Study((1, *grid), design.model._draw_work(math.prod(grid)), count, keep_log_bf)
+    study = Study((1, *grid), design.model.draw_cost(math.prod(grid)), count, keep_log_bf)
     totals = run(study, lambda _: draws, rng, workers, progress)
     return Simulation(design, truth, count, {name: values[0] for name, values in totals.items()})

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._base.design import Design
+from umpbt._base import Design
+from umpbt._base.priors import show_theta
 from umpbt._interop.frames import tidy_frame
 from umpbt._support.immutable import Immutable, lazy
 from umpbt._support.report import report, show, show_exp
@@ -68,13 +69,13 @@ class Simulation(Immutable):
 
     def to_frame(self) -> "pd.DataFrame":
         """A pandas DataFrame with one row for each point of the grid."""
-        return tidy_frame(self._columns())
+        return tidy_frame(self._columns())  # type: ignore[no-any-return]
 
     def _estimates(self) -> dict[str, ArrayLike]:
         return {name: getattr(self, name) for name in ("replicates", "rate", "standard_error", "mean_log_bf")}
 
     def _columns(self) -> dict[str, ArrayLike]:
-        return {"true_theta": self.theta, **self.design._columns(), **self._estimates(), "power": self.power}
+        return {"true_theta": self.theta, **self.design.columns(), **self._estimates(), "power": self.power}
 
     def _rows(self, setting: dict[str, str], power: str) -> dict[str, str]:
         return {
@@ -89,7 +90,7 @@ class Simulation(Immutable):
         }
 
     def __repr__(self) -> str:
-        rows = self._rows({"true theta": self.design._show_theta(self.theta)}, "exact power")
+        rows = self._rows({"true theta": show_theta(self.theta, self.design.model)}, "exact power")
         return report(f"UMPBT simulation for {self.design.model!r}", rows)
 
 
@@ -131,7 +132,7 @@ class TableSimulation(Simulation):
 
     def _columns(self) -> dict[str, ArrayLike]:
         shares = {name: getattr(self, name) for name in ("asymptotic_power", "lost_share", "untestable_share")}
-        return {"n": self.n, "effect_size": self.effect_size, **self.design._columns(), **self._estimates(), **shares}
+        return {"n": self.n, "effect_size": self.effect_size, **self.design.columns(), **self._estimates(), **shares}
 
     def __repr__(self) -> str:
         rows = self._rows({"n": show(self.n), "effect size w": show(self.effect_size.round(12))}, "asymptotic power")

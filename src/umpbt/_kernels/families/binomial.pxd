@@ -4,7 +4,7 @@
 
 from libc.math cimport NAN
 
-from umpbt._kernels.families.counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
+from umpbt._kernels.families.counts cimport clamp_tail, last_below, run_unless_missing
 from umpbt._kernels.families.line cimport Line, family_boundary, family_log_bf, line_through
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport bernoulli_divergence, greatest_fall, greatest_rise, log_change, moved
@@ -41,11 +41,6 @@ cdef inline Bracket binomial_bracket(vec log_gamma, vec side, const vec* fixed) 
     return Bracket(fixed[1], furthest_probability(fixed[1], side, log_gamma / fixed[0]))
 
 
-cdef inline Shape binomial_shape(const vec* fixed) noexcept nogil:
-    cdef vec n = fixed[0], p0 = fixed[1]
-    return Shape(p0, splat(0), n, n * p0, n * p0 * (1.0 - p0), 1.0 - 2.0 * p0, n * p0)
-
-
 cdef inline void trials_tail(const Block* block, vec* a, vec* b, double sign) noexcept nogil:
     """Put in `block`'s output the beta tail at its p, on the side that is `sign` times its tail."""
     cdef vec q[VECTORS]
@@ -62,7 +57,7 @@ cdef inline void trials_tail(const Block* block, vec* a, vec* b, double sign) no
     beta_tail(&call)
 
 
-cdef inline routine binomial_tail(const Block* block) noexcept nogil:
+cdef inline routine log_tail(const Block* block) noexcept nogil:
     """P(Y > m) = I_p(m + 1, n - m)."""
     cdef vec split[VECTORS]
     cdef vec a[VECTORS]
@@ -82,10 +77,10 @@ cdef inline vec log_trials(vec successes, vec failures, vec p) noexcept nogil:
     return log_poisson(successes, n * p) + log_poisson(failures, n * (1.0 - p))
 
 
-cdef inline routine binomial_mass(const Block* block) noexcept nogil:
+cdef inline routine log_mass(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, log_trials(get(block, 0, i), get(block, 3, i) - get(block, 0, i), get(block, 1, i)))
+        put(block, 0, i, log_trials(get(block, 0, i), get(block, 1, i) - get(block, 0, i), get(block, 2, i)))
 
 
 cdef inline routine binomial_log_bf(const Block* block) noexcept nogil:
@@ -104,9 +99,9 @@ cdef inline routine binomial_optimum(const Block* block) noexcept nogil:
     family_optimum(block, binomial_residual, binomial_bracket)
 
 
-cdef inline routine binomial_critical(const Block* block) noexcept nogil:
-    family_critical(block, binomial_shape, binomial_tail)
+cdef inline routine binomial_tail(const Block* block) noexcept nogil:
+    run_unless_missing(log_tail, block)
 
 
-cdef inline routine binomial_pvalue(const Block* block) noexcept nogil:
-    family_pvalue(block, binomial_shape, binomial_tail, binomial_mass, 1e-7)
+cdef inline routine binomial_mass(const Block* block) noexcept nogil:
+    run_unless_missing(log_mass, block)

@@ -61,19 +61,16 @@ cdef inline routine scale_tail(const Block* block) noexcept nogil:
 
 
 cdef inline routine scale_critical(const Block* block) noexcept nogil:
-    """(alpha, tail, fixed...) -> the y beyond which the null puts probability alpha, and the theta with that mean."""
+    """(alpha, tail, fixed...) -> the y beyond which the null puts probability alpha."""
     cdef vec log_alpha[VECTORS]
     cdef Block call
-    cdef vec x
     cdef Py_ssize_t i
     for i in range(block.count):
         log_alpha[i] = log(get(block, 0, i))
     bind3(&call, block.count, block.arg[2], varying(log_alpha), block.arg[1], block.out[0])
     gamma_quantile(&call)
     for i in range(block.count):
-        x = written(block, 0, i)
-        put(block, 0, i, x / get(block, 3, i) * get(block, 4, i))
-        put(block, 1, i, x / get(block, 2, i) * get(block, 4, i))
+        put(block, 0, i, written(block, 0, i) / get(block, 3, i) * get(block, 4, i))
 
 
 cdef inline routine scale_pvalue(const Block* block) noexcept nogil:

@@ -7,7 +7,7 @@
 
 from libc.math cimport INFINITY, NAN
 
-from umpbt._kernels.families.counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
+from umpbt._kernels.families.counts cimport clamp_tail, last_below, run_unless_missing
 from umpbt._kernels.families.fisher_sums cimport (
     Margins, Polynomial, Walk, log_cells, log_null_mass, margins_of, mode, null_mean, null_variance, tabulate, value_at,
     walk,
@@ -68,16 +68,7 @@ cdef inline Bracket odds_bracket(vec log_gamma, vec side, const vec* fixed) noex
     return Bracket(side * minimum(log1p(x), 1), side * far)
 
 
-cdef inline Shape odds_shape(const vec* fixed) noexcept nogil:
-    cdef Margins margins = margins_of(fixed)
-    cdef vec total = margins.total
-    cdef vec skew = (margins.n2 - margins.n1) * (total - 2.0 * margins.successes) / (total * total)
-    cdef vec peak = floor((margins.n1 + 1.0) * (margins.successes + 1.0) / (total + 2.0))
-    peak = minimum(maximum(peak, margins.low), margins.high)
-    return Shape(splat(1), margins.low, margins.high, null_mean(margins), null_variance(margins), skew, peak)
-
-
-cdef inline routine odds_tail(const Block* block) noexcept nogil:
+cdef inline routine log_tail(const Block* block) noexcept nogil:
     """Sum the tail that does not hold the mode, and take the other as its complement."""
     cdef vec fixed[MAX_FIXED]
     cdef Margins margins
@@ -100,11 +91,11 @@ cdef inline routine odds_tail(const Block* block) noexcept nogil:
         put(block, 0, i, clamp_tail(value, split, tail, margins.low, margins.high))
 
 
-cdef inline routine odds_mass(const Block* block) noexcept nogil:
+cdef inline routine log_mass(const Block* block) noexcept nogil:
     cdef vec fixed[MAX_FIXED]
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 3, i, fixed)
+        get_fixed(block, 1, i, fixed)
         put(block, 0, i, log_cells(margins_of(fixed), get(block, 0, i)))
 
 
@@ -213,9 +204,9 @@ cdef inline routine odds_optimum(const Block* block) noexcept nogil:
         put(block, 0, i, exp(written(block, 0, i)))
 
 
-cdef inline routine odds_critical(const Block* block) noexcept nogil:
-    family_critical(block, odds_shape, odds_tail)
+cdef inline routine odds_tail(const Block* block) noexcept nogil:
+    run_unless_missing(log_tail, block)
 
 
-cdef inline routine odds_pvalue(const Block* block) noexcept nogil:
-    family_pvalue(block, odds_shape, odds_tail, odds_mass, 1e-12)
+cdef inline routine odds_mass(const Block* block) noexcept nogil:
+    run_unless_missing(log_mass, block)

@@ -4,7 +4,7 @@
 
 from libc.math cimport INFINITY, NAN
 
-from umpbt._kernels.families.counts cimport Shape, clamp_tail, family_critical, family_pvalue, last_below
+from umpbt._kernels.families.counts cimport clamp_tail, last_below, run_unless_missing
 from umpbt._kernels.families.line cimport Line, bounded, family_boundary, family_log_bf, line_through
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport greatest_fall, greatest_rise, log_change, moved, rate_divergence
@@ -32,12 +32,7 @@ cdef inline Bracket poisson_bracket(vec log_gamma, vec side, const vec* fixed) n
     return Bracket(rate0, bounded(maximum(moved(rate0, side, distance), 0)))
 
 
-cdef inline Shape poisson_shape(const vec* fixed) noexcept nogil:
-    cdef vec mean = fixed[0] * fixed[1]
-    return Shape(fixed[1], splat(0), splat(INFINITY), mean, mean, splat(1), floor(mean))
-
-
-cdef inline routine poisson_tail(const Block* block) noexcept nogil:
+cdef inline routine log_tail(const Block* block) noexcept nogil:
     """P(Y > m) = P(m + 1, mean), the lower tail of a gamma distribution."""
     cdef vec a[VECTORS]
     cdef vec mean[VECTORS]
@@ -57,10 +52,10 @@ cdef inline routine poisson_tail(const Block* block) noexcept nogil:
         put(block, 0, i, clamp_tail(written(block, 0, i), split, -side[i], splat(0), splat(INFINITY)))
 
 
-cdef inline routine poisson_mass(const Block* block) noexcept nogil:
+cdef inline routine log_mass(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, log_poisson(get(block, 0, i), get(block, 1, i) * get(block, 3, i)))
+        put(block, 0, i, log_poisson(get(block, 0, i), get(block, 2, i) * get(block, 1, i)))
 
 
 cdef inline routine poisson_log_bf(const Block* block) noexcept nogil:
@@ -79,9 +74,9 @@ cdef inline routine poisson_optimum(const Block* block) noexcept nogil:
     family_optimum(block, poisson_residual, poisson_bracket)
 
 
-cdef inline routine poisson_critical(const Block* block) noexcept nogil:
-    family_critical(block, poisson_shape, poisson_tail)
+cdef inline routine poisson_tail(const Block* block) noexcept nogil:
+    run_unless_missing(log_tail, block)
 
 
-cdef inline routine poisson_pvalue(const Block* block) noexcept nogil:
-    family_pvalue(block, poisson_shape, poisson_tail, poisson_mass, 1e-7)
+cdef inline routine poisson_mass(const Block* block) noexcept nogil:
+    run_unless_missing(log_mass, block)

@@ -1,5 +1,6 @@
 # Feeding a kernel: from NumPy's strided arrays, or from one number per argument.
 
+from libc.math cimport INFINITY
 from libc.stdint cimport uintptr_t
 
 from umpbt._kernels.simd.abi cimport (
@@ -21,12 +22,6 @@ cdef struct Loop:
     int inputs
     int outputs
     int lanes
-
-
-cdef struct Guard:
-    # The inputs to check.
-    Scan scan
-    const Bounds* bounds[MAX_INPUTS]  # or NULL
 
 
 cdef inline int raised_flags() noexcept nogil:
@@ -92,21 +87,12 @@ cdef inline Lookahead* aim(
     return ahead if used else NULL
 
 
-cdef inline bint breaks(const Guard* guard, const Block* block, Py_ssize_t length) noexcept nogil:
-    cdef int k
-    for k in range(block.inputs):
-        if guard.bounds[k] != NULL:
-            if guard.scan(block.arg[k].data, 1 if block.arg[k].wrap == SHARED else length, guard.bounds[k][0]):
-                return True
-    return False
-
-
 cdef inline bint run_strided(
-    const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size, const Guard* guard
+    const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size, Scan scan
 ) noexcept nogil:
     """Contiguous operands are used where they lie; the others pass through buffers, a block at a time.
 
-    A guard checks each block once the kernel has brought it into the cache. False means that it stopped the run.
+    Given a `scan`, this tells whether the first output holds a NaN, by looking while each block is in the cache.
     """
     cdef double space[MAX_OPERANDS * BLOCK_SIZE + MAX_LANES]
     cdef double* buffer
@@ -114,7 +100,7 @@ cdef inline bint run_strided(
     cdef Block block
     cdef Lookahead ahead
     cdef Py_ssize_t i, length, start = 0, most = BLOCK_SIZE
-    cdef bint aliased = False, direct
+    cdef bint aliased = False, gave_nan = False, direct
     cdef int j, k, flags = raised_flags()
 
     for k in range(loop.inputs, loop.inputs + loop.outputs):
@@ -151,8 +137,8 @@ cdef inline bint run_strided(
         if start + 2 * BLOCK_SIZE <= size:
             block.ahead = aim(&ahead, data, steps, loop.inputs + loop.outputs, start + BLOCK_SIZE)
         loop.kernel(&block)
-        if guard != NULL and breaks(guard, &block, length):
-            break
+        if scan != NULL and not gave_nan:
+            gave_nan = scan(block.out[0], length, Bounds(-INFINITY, INFINITY, whole=False, missing=False))
         for k in range(loop.inputs, loop.inputs + loop.outputs):
             first, buffer = data[k] + start * steps[k], block.out[k - loop.inputs]
             if <char*>buffer != first:
@@ -160,4 +146,4 @@ cdef inline bint run_strided(
                     (<double*>(first + i * steps[k]))[0] = buffer[i]
         start += length
     restore_flags(flags)
-    return start >= size
+    return gave_nan

@@ -1,0 +1,106 @@
+"""What follows from any log Bayes factor, or from an array of them: odds, selection, frames and printing."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._interop.frames import tidy_frame
+from umpbt._interop.labels import align, locate
+from umpbt._support.evaluate import evaluate
+from umpbt._support.immutable import Elementwise, Selection, lazy
+from umpbt._support.report import report, table
+from umpbt._support.threads import on_threads
+from umpbt._support.typing import Float
+from umpbt._support.validation import OPEN_UNIT
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+Rows = dict[str, str | tuple[Callable[[Any], str], Any]]  # text, or each test's value with the way to show it
+
+
+class Evidence(Elementwise, ABC):
+    """The base of results."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def log_bf(self) -> Float: ...
+
+    @lazy
+    def bf(self) -> Float:
+        """The Bayes factor BF₁₀, which may overflow to infinity."""
+        return evaluate(_core.exp, (self.log_bf,))
+
+    @lazy
+    def log10_bf(self) -> Float:
+        """The logarithm of the Bayes factor to base 10."""
+        return self.log_bf / math.log(10)
+
+    def posterior_null(self, prior_null: ArrayLike = 0.5) -> Float:
+        """The posterior probability of the null hypothesis, given its prior probability."""
+        prior = OPEN_UNIT.view(align(self.labels, prior_null=prior_null)[1]["prior_null"], "prior_null", missing=True)
+        return on_threads(self._workers, lambda: evaluate(_core.posterior_null, (self.log_bf, prior)))
+
+    @overload
+    def to_frame(self, backend: Literal["pandas"] = ..., *, constants: bool = ...) -> "pd.DataFrame": ...
+    @overload
+    def to_frame(self, backend: Literal["polars"], *, constants: bool = ...) -> "pl.DataFrame": ...
+    def to_frame(self, backend: str = "pandas", *, constants: bool = False) -> Any:
+        """A frame with one row for each test.
+
+        Parameters
+        ----------
+        backend : {"pandas", "polars"}, default "pandas"
+            The data's labels become pandas's index, or the first columns in Polars, where NaN becomes null.
+        constants : bool, default False
+            Repeat in every row what an array of tests shares, such as its one design.
+
+        Returns
+        -------
+        DataFrame
+        """
+        columns = {name: x for name, x in self._columns().items() if constants or np.ndim(x) or not self.shape}
+        return tidy_frame(columns, self.labels, backend)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("the result of a single test has no length")
+        return self.shape[0]
+
+    def __bool__(self) -> bool:
+        return True  # whatever the length or the verdict
+
+    def __getitem__(self, key: Any) -> Self:
+        """The tests that a NumPy index selects. Numbers are positions, and text is a label."""
+        len(self)  # a single test has none to select
+        return Selection(self.shape, *locate(key, self.labels, self.shape)).of(self)  # type: ignore[no-any-return]
+
+    def __iter__(self) -> Iterator[Self]:
+        return (self[place] for place in range(len(self)))
+
+    def __repr__(self) -> str:
+        rows = self._rows()
+        if not self.labels:
+            texts = {name: row if isinstance(row, str) else row[0](row[1]) for name, row in rows.items()}
+            return report(self._title(), texts)
+        columns = {name: row for name, row in rows.items() if not isinstance(row, str)}
+        shared = report(self._title(), {name: row for name, row in rows.items() if isinstance(row, str)})
+        return f"{shared}\n{table([axis.index for axis in self.labels], self.shape, columns)}"
+
+    @abstractmethod
+    def _title(self) -> str: ...
+
+    @abstractmethod
+    def _rows(self) -> Rows:
+        """The lines of the printed report."""
+
+    @abstractmethod
+    def _columns(self) -> dict[str, ArrayLike]:
+        """The columns of the frame."""

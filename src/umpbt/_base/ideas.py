@@ -1,0 +1,269 @@
+"""The three ideas. A model makes designs, a design makes results, and each knows what made it.
+
+That circle is closed here alone. The substance of each is in its base: `ModelContract`, `Rule` and `Evidence`.
+"""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Unpack, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt import _core
+from umpbt._base.contract import ModelContract
+from umpbt._base.elementwise import Formula
+from umpbt._base.evidence import Evidence, Rows
+from umpbt._base.levels import from_alpha
+from umpbt._base.rule import Rule
+from umpbt._base.solution import Solution, from_gamma
+from umpbt._base.threshold import DEFAULT_LEVEL, Threshold, read_threshold
+from umpbt._interop.labels import Labelled, Labels, align, fit_to_shape, labels_of, require_same
+from umpbt._support.evaluate import evaluate
+from umpbt._support.grouping import FEWEST_TO_GROUP, group, row_codes
+from umpbt._support.immutable import Selection, lazy
+from umpbt._support.report import show_exp, show_flags, show_posterior
+from umpbt._support.threads import WORKERS, threaded
+from umpbt._support.typing import Alternative, Bool, Container, DesignOptions, Float, FloatArray, Numbers, Real
+from umpbt._support.validation import REAL_DATA, check_choice, common_shape
+
+
+class Model(ModelContract):
+    """The base of every model: a statistic y whose Bayes factor g(y, θ) is monotone in y.
+
+    Parameters may be arrays, and broadcast with the arguments of each method. `workers` is the number of
+    threads for large arrays, where -1 means every core. The methods marked as hooks are for subclasses to
+    define: :doc:`/new_families` has the contract.
+    """
+
+    __module__ = "umpbt"
+
+    @overload
+    def log_bf(self, y: Container, theta: ArrayLike, *, workers: int = 1) -> Container: ...
+    @overload
+    def log_bf(self, y: Numbers, theta: ArrayLike, *, workers: int = 1) -> FloatArray: ...
+    @overload
+    def log_bf(self, y: Real, theta: ArrayLike, *, workers: int = 1) -> Float: ...
+    @threaded
+    def log_bf(self, y: Any, theta: Any, *, workers: int = 1) -> Any:
+        """The log Bayes factor log g(y, θ) for the point alternative `theta`, in the container given."""
+        domains = self.statistic_domain, self.theta_domain
+        return Formula(self.log_g, ("y", "theta"), domains, self.nan_outside_domains, self.shape, self.labels)(y, theta)
+
+    @overload
+    def boundary(self, theta: Container, **options: Unpack[DesignOptions]) -> Container: ...
+    @overload
+    def boundary(self, theta: Numbers, **options: Unpack[DesignOptions]) -> FloatArray: ...
+    @overload
+    def boundary(self, theta: Real, **options: Unpack[DesignOptions]) -> Float: ...
+    @threaded
+    def boundary(
+        self,
+        theta: Any,
+        *,
+        alpha: ArrayLike | None = None,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+        alternative: Alternative | None = None,
+        workers: int = 1,
+    ) -> Any:
+        """The statistic r(θ) at which the Bayes factor for `theta` equals γ, in the container given.
+
+        Give any γ > 0 as `gamma` or `log_gamma`. Otherwise γ is that of
+        ``design(alpha=alpha, alternative=alternative)``.
+        """
+        threshold = read_threshold(alpha, gamma, log_gamma)
+        if threshold is None or threshold.keyword == "alpha":
+            design = self.design(alpha=alpha, alternative=alternative)
+            goal, labels = design.log_gamma, design.labels
+        else:
+            goal, labels = threshold.log_gamma(), labels_of(gamma) or labels_of(log_gamma)
+        domains = replace(self.theta_domain, null=self.null), REAL_DATA
+        formula = Formula(self.crossing, ("theta", "gamma"), domains, self.nan_outside_domains, self.shape, self.labels)
+        return formula(theta, Labelled(goal, labels) if labels else goal)
+
+    @threaded
+    def design(
+        self,
+        *,
+        alpha: ArrayLike | None = None,
+        gamma: ArrayLike | None = None,
+        log_gamma: ArrayLike | None = None,
+        alternative: Alternative | None = None,
+        workers: int = 1,
+    ) -> Design:
+        """Find the uniformly most powerful Bayesian test.
+
+        Parameters
+        ----------
+        alpha, gamma, log_gamma : array_like, optional
+            At most one threshold: the level of the classical test to match, the Bayes factor γ to
+            exceed, or its logarithm. The default is ``alpha=0.05``.
+        alternative : {"two-sided", "greater", "less"}, optional
+            The side of the null on which θ lies. The default is two-sided if the model has two sides.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        Design
+
+        Raises
+        ------
+        NoUMPBTError
+            If γ ≤ 1, or `alpha` is too large to match.
+        """
+        side = (
+            self.alternatives[0] if alternative is None else check_choice(alternative, "alternative", self.alternatives)
+        )
+        labels, given = align(self.labels, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+        threshold = read_threshold(**given) or DEFAULT_LEVEL
+        threshold.require_evidence()
+        if threshold.value.shape:
+            common_shape(**self.parameters, **{threshold.keyword: threshold.value})
+        elif self.parameters_repeat and math.prod(self.shape) >= FEWEST_TO_GROUP:
+            with suppress(ValueError):  # which is raised again below, with the place of the element at fault
+                return Design(self, side, threshold, self._solve_each_once(threshold, side), labels)
+        return Design(self, side, threshold, self._solve(threshold, side), labels)
+
+    def _solve(self, threshold: Threshold, alternative: Alternative) -> Solution:
+        if threshold.keyword == "alpha":
+            return from_alpha(self, threshold.value, alternative)
+        return from_gamma(self, threshold.log_gamma(), alternative)
+
+    def _solve_each_once(self, threshold: Threshold, alternative: Alternative) -> Solution:
+        """`_solve`, from each distinct row of the parameters if they are whole numbers."""
+        if (codes := row_codes(value for value in self.parameters.values() if value.shape)) is None:
+            return self._solve(threshold, alternative)
+        distinct, place = group(codes)
+        examples = np.empty(len(distinct), np.intp)
+        examples[place.ravel()] = np.arange(place.size)
+        solution = Selection(self.shape, np.unravel_index(examples, self.shape)).of(self)._solve(threshold, alternative)
+        return Selection(distinct.shape, (place,)).of(solution)  # type: ignore[no-any-return]
+
+
+class Design(Rule):
+    """A model's uniformly most powerful Bayesian test at one threshold, or an array of them.
+
+    `Model.design` makes one. A one-sided design has `theta` and `critical_value`. A two-sided design
+    shares its prior between `theta_lower` and `theta_upper`, and rejects outside `critical_lower` and
+    `critical_upper`.
+
+    Attributes
+    ----------
+    model : Model
+        The sampling model.
+    alternative : {"two-sided", "greater", "less"}
+        The side of the null on which θ lies.
+    log_gamma : float or ndarray
+        The logarithm of the evidence threshold γ.
+    shape : tuple of int
+        The shape that the model's parameters and the threshold broadcast to.
+
+    Examples
+    --------
+    >>> design = umpbt.ChiSquared(6).design(alpha=0.05)
+    >>> print(f"{design.theta:.4f} {design.gamma:.4f} {design.power(10):.4f}")
+    7.3119 3.4580 0.6438
+    """
+
+    __module__ = "umpbt"
+
+    model: Model
+
+    @threaded
+    def test(self, y: ArrayLike, *, workers: int = 1) -> Result:
+        """Test the statistic `y`."""
+        labels, data = self.aligned(y, "y")
+        return Result(self, self.model.data_domain.copy(data, "y"), labels)
+
+
+def require_design(design: object) -> None:
+    """Refuse anything but a design, such as its model."""
+    if not isinstance(design, Design):
+        raise TypeError(f"design must be a Design, which a model's design() gives, not {design!r}")
+
+
+class Result(Evidence):
+    """The outcome of a UMPBT, for one statistic or an array of them.
+
+    Each quantity is computed when it is first read. Arrays are read-only. An array of results has a length,
+    and takes a NumPy index in which text stands for a label.
+
+    Attributes
+    ----------
+    statistic : float or ndarray
+        The test statistic y.
+    design : Design
+        The alternative and the threshold.
+
+    Examples
+    --------
+    >>> result = umpbt.from_chi2(12.65, 6)
+    >>> print(f"{result.bf:.3f} {result.pvalue:.4f} {result.reject}")
+    3.517 0.0489 True
+    """
+
+    __module__ = "umpbt"
+
+    statistic: Float
+    design: Design
+
+    def __init__(self, design: Design, statistic: Float, labels: Labels = (), **more: Any) -> None:
+        """Take over a checked statistic. `more` holds a subclass's attributes, or lazy ones already known."""
+        if design.shape:
+            statistic = np.broadcast_to(statistic, common_shape(statistic=statistic, design=design))
+            require_same("the data", labels, design.labels)
+        labels = (labels or design.labels) and fit_to_shape(labels or design.labels, statistic.shape)
+        self._set(statistic=statistic, design=design, shape=statistic.shape, labels=labels, **more)
+        self._set(_workers=WORKERS.get())
+
+    @lazy
+    def log_bf(self) -> Float:
+        """The natural logarithm of the Bayes factor BF₁₀."""
+        return self.design.unchecked_log_bf(self.statistic)
+
+    @lazy
+    def reject(self) -> Bool:
+        """Whether the Bayes factor exceeds γ. Under a level α, that is whether the p-value is at most α."""
+        return self.log_bf > self.design.log_gamma
+
+    @lazy
+    def log_pvalue(self) -> Float:
+        """The natural logarithm of the classical test's p-value; NaN if the model has no distribution."""
+        if not self.design.model.has_distribution:
+            return np.full(self.shape, np.nan)[()]
+        return self.design.model.log_pvalue(self.statistic, self.design.alternative)
+
+    @lazy
+    def pvalue(self) -> Float:
+        """The classical test's p-value, which may underflow to 0."""
+        keyword, alpha = self.design.threshold
+        if keyword == "alpha":
+            return evaluate(_core.pvalue_by_verdict, (self.log_pvalue, alpha, self.log_bf, self.design.log_gamma))
+        return evaluate(_core.exp, (self.log_pvalue,))
+
+    @property
+    def df(self) -> Float:
+        """The degrees of freedom, for a χ² or t statistic."""
+        return self.design.model.df  # type: ignore[attr-defined, no-any-return]
+
+    def _title(self) -> str:
+        return f"{self.design.prior.method} result for {self.design.model!r}"
+
+    def _columns(self) -> dict[str, ArrayLike]:
+        names = ("pvalue", "log_pvalue", "bf", "log_bf", "reject")
+        return {"statistic": self.statistic, **self.design.columns(), **{name: getattr(self, name) for name in names}}
+
+    def _rows(self) -> Rows:
+        return {
+            "statistic": (self.design.show_statistic, self.statistic),
+            "p-value": (show_exp, self.log_pvalue),
+            **self.design.rows(),
+            "Bayes factor BF10": (show_exp, self.log_bf),
+            "BF10 > gamma": (show_flags, self.reject),
+            "P(H0 | data), even odds": (show_posterior, self.log_bf),
+        }

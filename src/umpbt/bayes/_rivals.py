@@ -1,0 +1,122 @@
+"""The one list of the Bayes factors that a result can be set beside, each at its greatest."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from umpbt import _core
+from umpbt._base import Result
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Float
+from umpbt.bayes._albert import MOST_LINES
+from umpbt.bayes._statistics import SCALE
+from umpbt.bayes._tables import LARGEST_TOTAL, albert_log_bf, empirical_dirichlet_log_bf
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._fisher_f import FisherF, finite_df
+from umpbt.models._normal_mean import NormalMean
+from umpbt.models._student_t import StudentT
+
+
+class Rival(NamedTuple):
+    """Another default Bayes factor."""
+
+    name: str
+    log_bf: Callable[[Result], Any]  # None where it does not apply
+    legend: str | None = None  # in a plot against the statistic, if it is drawn there
+
+
+class Square(NamedTuple):
+    """A χ² statistic, or with `dfd` an F statistic."""
+
+    y: Float
+    df: Float | float
+    dfd: Float | None = None
+
+
+def _square(result: Result) -> Square | None:
+    """The statistic as χ² or F, which the square of a two-sided z or t is."""
+    y, two_sided = result.statistic, result.design.alternative == "two-sided"
+    match result.design.model:
+        case ChiSquared():
+            return Square(y, result.df)
+        case FisherF(dfn=dfn, dfd=dfd):
+            return Square(y, dfn, finite_df(dfd))
+        case NormalMean(mu0=mu0, standard_error=error) if two_sided:
+            return Square(np.square((y - mu0) / error), 1.0)
+        case StudentT(df=df) if two_sided:
+            return Square(np.square(y), 1.0, finite_df(df))
+    return None
+
+
+def _gamma_prior(result: Result) -> Any:
+    square = _square(result)
+    return evaluate(_core.gamma_prior_maximum, square[:2]) if square and square.dfd is None else None
+
+
+def _moment_prior(result: Result) -> Any:
+    if not (square := _square(result)):
+        return None
+    y, df, dfd = square
+    if dfd is None:
+        return evaluate(_core.chi2_moment_factor, (y, df, _best_scale(df / 2, y / 2, y / 2, 1), 1.0))
+    odds = y * (df / dfd)
+    share = 1 / (1 + 1 / odds)
+    tau2 = _best_scale(df / 2, share * dfd / 2, share * (df + dfd + 2) / 2, 1 / (1 + odds))
+    return np.where(y == np.inf, np.inf, evaluate(_core.f_moment_factor, (y, df, tau2, 1.0, dfd)))
+
+
+def _best_scale(a: Any, linear: Any, power: Any, rest: Any) -> Any:
+    """The τ² at which the first moment prior's Bayes factor peaks.
+
+    It is the positive root, if any, of linear / (a + (a + linear) τ²) + power / (1 + rest τ²) = a + 1.
+    For χ², both weights are y / 2 and rest is 1. For F they are c u and (a + c + 1) u, and rest is 1 − u.
+    """
+    near, far, damping = linear / (a + linear) / (a + 1), power / (a + 1), a / (a + linear)
+    slope = far - 1 + rest * (near - damping)
+    surplus = np.maximum(near + damping * (far - 1), 0)
+    return np.fmin((slope + np.hypot(slope, 2 * np.sqrt(rest * surplus))) / (2 * rest), SCALE.high)
+
+
+def _of_table(log_bf: Callable[..., Float]) -> Callable[[Result], Any]:
+    """A Dirichlet Bayes factor, for one two-way table within their limits."""
+
+    def of_result(result: Result) -> Any:
+        counts = getattr(result, "_counts", None)
+        if counts is None or sum(counts.shape) > MOST_LINES or counts.sum(dtype=float) > LARGEST_TOTAL:
+            return None
+        return log_bf(counts, margins=False)
+
+    return of_result
+
+
+def _pvalue_bound(result: Result) -> Any:
+    """It is the gamma prior's for a χ² on 2 df, −2 log p, which unlike the p-value has not underflowed."""
+    known = result.design.model.has_distribution
+    return evaluate(_core.gamma_prior_maximum, (-2 * result.log_pvalue, 2.0)) if known else None
+
+
+def _likelihood_ratio_bound(result: Result) -> Any:
+    if not (square := _square(result)):
+        return None
+    if square.dfd is None:
+        return evaluate(_core.chi2_greatest_log_bf, square[:2])
+    maximum: tuple[Float, ...] = evaluate(_core.f_maximum, tuple(square))
+    return maximum[1]
+
+
+RIVALS = (
+    Rival("gamma prior", _gamma_prior, "gamma prior, maximised"),
+    Rival("moment prior", _moment_prior),
+    Rival("Albert", _of_table(albert_log_bf)),
+    Rival("empirical Dirichlet", _of_table(empirical_dirichlet_log_bf)),
+    Rival("p-value bound", _pvalue_bound, "1 / (−e p log p)"),
+    Rival("likelihood-ratio bound", _likelihood_ratio_bound, "largest for any prior"),
+)
+
+
+@np.errstate(all="ignore")
+def rival_log_bfs(result: Result, rivals: Iterable[Rival]) -> dict[str, Float]:
+    """The log Bayes factor of each rival that applies, by name."""
+    found = {rival.name: rival.log_bf(result) for rival in rivals}
+    return {name: np.broadcast_to(value, result.shape)[()] for name, value in found.items() if value is not None}

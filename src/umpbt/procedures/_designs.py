@@ -1,0 +1,55 @@
+"""From a procedure's arguments to its design: one pairing of labels, and one rule for empty rows."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from umpbt._base import Design, Model, Result
+from umpbt._interop.labels import Labelled, Labels, align
+from umpbt._support.arrays import as_floats
+from umpbt._support.validation import common_shape
+
+Maker: TypeAlias = Callable[..., Model]
+
+SINGLE = frozenset([float, int, np.float64, np.int64, str, type(None)])
+ANY_THRESHOLD = {"alpha": 0.05, "gamma": 3, "log_gamma": 1}  # for the rows that are not tested
+
+
+def run_test(make: Maker, /, **arguments: Any) -> Result:
+    """Test the first argument. The others are the model's parameters, and the keywords of `Model.design`."""
+    name = next(iter(arguments))
+    labels, given = align(**arguments)
+    statistic = given.pop(name)
+    design, labels = design_for(make, statistic, labels, **given)
+    return Result(design, design.model.data_domain.copy(statistic, name), labels)
+
+
+def design_for(make: Maker, statistic: Any, labels: Labels, /, **arguments: Any) -> tuple[Design, Labels]:
+    """The design for a statistic with these labels, and the result's labels.
+
+    A row whose statistic is missing is not checked further.
+    """
+    single = SINGLE.issuperset(map(type, arguments.values()))
+    if not single:
+        labels, arguments = align(labels, **arguments)
+    try:
+        return (_remembered_design if single else _design)(make, **arguments), labels
+    except ValueError:
+        if not (missing := np.isnan(as_floats(statistic, "the statistic"))).any():
+            raise
+    for name, value in arguments.items():
+        if name != "alternative" and value is not None and (np.ndim(value) or not missing.ndim):
+            values = as_floats(value, name)
+            common_shape(statistic=missing, **{name: values})
+            arguments[name] = Labelled(np.where(missing, ANY_THRESHOLD.get(name, np.nan), values), labels)
+    return _design(make, **arguments), labels
+
+
+def _design(make: Maker, /, **arguments: Any) -> Design:
+    options = {name: arguments.pop(name, None) for name in (*ANY_THRESHOLD, "alternative")}
+    return make(**arguments).design(**options)
+
+
+_remembered_design = functools.lru_cache(maxsize=256)(_design)  # a loop over single tests tends to repeat a few

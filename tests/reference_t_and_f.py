@@ -47,3 +47,17 @@ def f_sf(f, dfn, dfd):
     """The central upper tail, of which SciPy 1.15 loses five digits at large dfd."""
     f, dfn, dfd = mpf(f), mpf(dfn), mpf(dfd)
     return float(1 - mp.betainc(dfn / 2, dfd / 2, 0, dfn * f / (dfn * f + dfd), regularized=True))
+
+
+def t_opposite_tail(t, df, theta):
+    """P(T > t) for t ≥ 0 > θ, as the mean of P(Z > t S − θ) where S² is χ² / df, integrated over log S."""
+    with mp.workdps(25 + max(0, int(mp.log10(df)))):
+        t, df, theta, a = mpf(t), mpf(df), mpf(theta), mpf(df) / 2
+        mode = 2 * df / (mp.sqrt((t * theta) ** 2 + 4 * df * (df + t * t)) - t * theta)
+
+        def log_integrand(x):
+            z = t * mp.exp(x) - theta
+            return df * x - a * mp.exp(2 * x) + (mp.log(mp.ncdf(-z)) if z < 1e6 else -z * z / 2)
+
+        integral = log_bell_integral(log_integrand, mp.log(mode), (2 * df + 4) ** -0.5)
+        return mp.exp(integral + mp.ln2 + a * mp.log(a) - mp.loggamma(a))

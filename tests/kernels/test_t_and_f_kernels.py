@@ -107,6 +107,28 @@ def test_power_keeps_its_digits_in_a_far_tail(kernels):
     assert_allclose(kernels.f_power(f, 6, 2, theta), -np.expm1(3 * np.log1p(-rest) - theta * rest / 2), rtol=1e-12)
 
 
+@cache
+def opposite_points():
+    rng = np.random.default_rng(4)
+    df = either(rng, degrees(rng), log_uniform(rng, 0.1, 3, POINTS), log_uniform(rng, 1e6, 1e100, POINTS))[:60]
+    vast = 10 ** np.minimum(rng.uniform(0, 250, 60) / df, 150)
+    t = either(rng, log_uniform(rng, 1e-3, 30, 60), vast)
+    return with_truth(
+        reference.t_opposite_tail, t, df, -either(rng, log_uniform(rng, 1e-6, 5, 60), rng.uniform(0, 38, 60))
+    )
+
+
+def test_power_against_the_opposite_side_matches_mpmath(kernels):
+    t, df, theta, truth = opposite_points()
+    assert_allclose(kernels.t_power(t, df, theta), truth, rtol=3e-13, atol=1e-322)
+
+
+def test_power_against_the_opposite_side_reaches_underflow(kernels):
+    theta = -np.array([1e-300, 1, 20, 37, 38, 38.4, 39, 1e300])
+    exact = [float(mp.ncdf(max(each, -99))) for each in theta]
+    assert_allclose(kernels.t_power(0, [[0.1], [7], [1e100]], theta), [exact] * 3, rtol=3e-13, atol=1e-322)
+
+
 def design_cases():
     rng = np.random.default_rng(3)
     return log_uniform(rng, 1e-10, 0.15, 4), np.array([1, 2.5, 40, 1e4]), np.array([1, 1e5, 9, 70])

@@ -4,7 +4,6 @@ import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from umpbt import _core
 from umpbt._base.counts import CountShape
 from umpbt._interop.labels import align
 from umpbt._support.evaluate import evaluate
-from umpbt._support.immutable import Elementwise, frozen, lazy
+from umpbt._support.immutable import Elementwise, frozen
 from umpbt._support.report import show
 from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import FINITE, REAL_DATA, Domain, common_shape
@@ -53,10 +52,11 @@ class ModelContract(Elementwise, ABC):
     def __init__(self, **parameters: ArrayLike) -> None:
         """Check each parameter against `parameter_domains`, align them, and keep each as an attribute."""
         labels, given = align(**parameters)
-        checked = {
-            name: domain.copy(given[name], name, missing=True) for name, domain in self.parameter_domains.items()
-        }
-        self._set(**checked, shape=common_shape(**checked), labels=labels)
+        shapes = set()
+        for name, domain in self.parameter_domains.items():
+            vars(self)[name] = value = frozen(domain.copy(given[name], name, missing=True))
+            shapes.add(value.shape)
+        vars(self).update(labels=labels, shape=shapes.pop() if len(shapes) == 1 else common_shape(**self.parameters))
 
     def __init_subclass__(cls) -> None:
         """Let a constructor set attributes in the usual way, and make the model immutable once it returns."""
@@ -85,11 +85,13 @@ class ModelContract(Elementwise, ABC):
         """Whether the distribution of y is known, as levels, power, p-values and simulation need."""
         return type(self).probability_beyond is not ModelContract.probability_beyond
 
-    @lazy
+    @property
     def data_domain(self) -> Domain:
         """The statistics that can be observed. For a count, `statistic_domain` also holds the numbers between."""
         domain = self.statistic_domain
-        return replace(domain, allowed=f"a whole number, {domain.allowed}", whole=True) if self.discrete else domain
+        if not self.discrete:
+            return domain
+        return Domain(f"a whole number, {domain.allowed}", domain.low, domain.high, whole=True, missing=True)
 
     def extreme(self, tail: int) -> Any:
         """The last possible y towards this tail."""

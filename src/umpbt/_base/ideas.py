@@ -20,7 +20,7 @@ from umpbt._base.evidence import Evidence, Rows
 from umpbt._base.levels import from_alpha
 from umpbt._base.rule import Rule
 from umpbt._base.solution import Solution, from_gamma
-from umpbt._base.threshold import DEFAULT_LEVEL, Threshold, read_threshold
+from umpbt._base.threshold import DEFAULT_LEVEL, Threshold, read_threshold, settle_ties
 from umpbt._interop.labels import Labelled, Labels, align, fit_to_shape, labels_of, require_same
 from umpbt._support.evaluate import evaluate
 from umpbt._support.grouping import FEWEST_TO_GROUP, group, row_codes
@@ -51,6 +51,8 @@ class Model(ModelContract):
     def log_bf(self, y: Any, theta: Any, *, workers: int = 1) -> Any:
         """The log Bayes factor log g(y, θ) for the point alternative `theta`, in the container given."""
         domains = self.statistic_domain, self.theta_domain
+        if type(y) is type(theta) is float:  # the commonest call in a loop, which needs none of the following
+            return self.log_g(domains[0].view(y, "y"), domains[1].view(theta, "theta"))
         return Formula(self.log_g, ("y", "theta"), domains, self.nan_outside_domains, self.shape, self.labels)(y, theta)
 
     @overload
@@ -124,7 +126,7 @@ class Model(ModelContract):
         threshold.require_evidence()
         if threshold.value.shape:
             common_shape(**self.parameters, **{threshold.keyword: threshold.value})
-        elif self.parameters_repeat and math.prod(self.shape) >= FEWEST_TO_GROUP:
+        elif self.shape and self.parameters_repeat and math.prod(self.shape) >= FEWEST_TO_GROUP:
             with suppress(ValueError):  # which is raised again below, with the place of the element at fault
                 return Design(self, side, threshold, self._solve_each_once(threshold, side), labels)
         return Design(self, side, threshold, self._solve(threshold, side), labels)
@@ -218,8 +220,8 @@ class Result(Evidence):
             statistic = np.broadcast_to(statistic, common_shape(statistic=statistic, design=design))
             require_same("the data", labels, design.labels)
         labels = (labels or design.labels) and fit_to_shape(labels or design.labels, statistic.shape)
-        self._set(statistic=statistic, design=design, shape=statistic.shape, labels=labels, **more)
-        self._set(_workers=WORKERS.get())
+        vars(self).update(design=design, shape=statistic.shape, labels=labels, _workers=WORKERS.get())
+        self._set(statistic=statistic, **more)
 
     @lazy
     def log_bf(self) -> Float:
@@ -242,9 +244,8 @@ class Result(Evidence):
     def pvalue(self) -> Float:
         """The classical test's p-value, which may underflow to 0."""
         keyword, alpha = self.design.threshold
-        if keyword == "alpha":
-            return evaluate(_core.pvalue_by_verdict, (self.log_pvalue, alpha, self.log_bf, self.design.log_gamma))
-        return evaluate(_core.exp, (self.log_pvalue,))
+        pvalue: Float = evaluate(_core.exp, (self.log_pvalue,))
+        return settle_ties(pvalue, alpha, ~self.reject) if keyword == "alpha" else pvalue
 
     @property
     def df(self) -> Float:

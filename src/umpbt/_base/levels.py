@@ -19,9 +19,10 @@ from umpbt import _core
 from umpbt._base.contract import Match, ModelContract
 from umpbt._base.priors import NOISE, OnePoint, TwoPoints, solve
 from umpbt._base.solution import SIDES, Solution, best_theta, two_points
+from umpbt._support.checks import plainly_inside
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Alternative, Float
-from umpbt._support.validation import NoUMPBTError, holds_anywhere, refuse, refuse_level
+from umpbt._support.validation import FINITE, NoUMPBTError, holds_anywhere, refuse, refuse_level
 
 # The levels at which the z test's γ falls to 1.
 ONE_SIDED_LIMIT = 0.5
@@ -33,7 +34,6 @@ LEAST_GAP = 1e-9  # in log BF between the counts inside and outside a region, fo
 NEARLY_EVEN = 1e-6  # log odds of the weights below which a user's model is taken to be symmetric
 
 
-@np.errstate(all="ignore")
 def from_alpha(model: ModelContract, alpha: Float, alternative: Alternative) -> Solution:
     """The test of level α."""
     if alternative == "two-sided":
@@ -44,8 +44,8 @@ def from_alpha(model: ModelContract, alpha: Float, alternative: Alternative) -> 
     else:
         theta, log_gamma, critical = _one_sided(model, alpha, SIDES[alternative])
         solution = Solution(OnePoint(theta), log_gamma, (critical,))
-    if holds_anywhere(failed := ~np.isfinite(solution.log_gamma)):
-        failed = failed & ~np.isnan(sum(model.parameters.values()))
+    if plainly_inside(solution.log_gamma, FINITE) is None:
+        failed = ~np.isfinite(solution.log_gamma) & ~np.isnan(sum(model.parameters.values()))
         refuse(failed, "alpha", alpha, "a level at which the model can be evaluated", NoUMPBTError)
     return solution
 
@@ -53,7 +53,9 @@ def from_alpha(model: ModelContract, alpha: Float, alternative: Alternative) -> 
 def _one_sided(model: ModelContract, alpha: Float, side: int) -> Match:
     """Only a y beyond the neutral one is evidence for the alternative."""
     found, tail = model.match(alpha, side), side * model.direction
-    unmatched = (found.log_gamma <= 0) | (tail * found.critical < tail * model.neutral)
+    unmatched = (found.log_gamma <= 0) | (
+        found.critical < model.neutral if tail > 0 else found.critical > model.neutral
+    )
     if holds_anywhere(unmatched):
         refuse_level(unmatched, alpha, np.exp(model.log_null_tail(model.neutral, tail)), model.parameters)
     return found
@@ -74,6 +76,7 @@ def _half(alpha: Float) -> Any:
     return np.maximum(alpha / 2, math.ulp(0))
 
 
+@np.errstate(all="ignore")
 def _symmetric(model: ModelContract, alpha: Float) -> Solution:
     """The critical value is that of the one-sided test of α/2."""
     upper = _one_sided(model, _half(alpha), 1)
@@ -89,12 +92,13 @@ def _own_log_gamma(model: ModelContract, upper: Match, halves: TwoPoints) -> Any
     """The log γ whose two points give γ at that critical value. The one-sided tests' alternatives bracket it."""
 
     def excess(log_gamma: Float) -> Any:
-        return (two_points(model, log_gamma).log_bf(model, upper.critical) - log_gamma) / (1 + np.abs(log_gamma))
+        return (two_points(model, log_gamma).log_bf(model, upper.critical) - log_gamma) / (1 + log_gamma + math.log(2))
 
     most = halves.log_bf(model, upper.critical)
     return np.fmin(solve(excess, upper.log_gamma - math.log(2), most, NOISE), most)
 
 
+@np.errstate(all="ignore")
 def _skewed(model: ModelContract, alpha: Float) -> Solution:
     edges = model.quantile(_half(alpha), -1), model.quantile(_half(alpha), 1)
 
@@ -123,6 +127,7 @@ def _balance(lower: Any, upper: Any) -> Any:
     return log_change(*lower) - log_change(*upper)
 
 
+@np.errstate(all="ignore")
 def _one_sided_count(model: ModelContract, alpha: Float, alternative: Alternative) -> Solution:
     z_log_gamma, side = _z_log_gamma(alpha, 1), SIDES[alternative]
     tail = side * model.direction
@@ -137,6 +142,7 @@ def _one_sided_count(model: ModelContract, alpha: Float, alternative: Alternativ
     return Solution(OnePoint(theta), log_gamma, (last,))
 
 
+@np.errstate(all="ignore")
 def _two_sided_count(model: ModelContract, alpha: Float) -> Solution:
     z_log_gamma, shape = _z_log_gamma(alpha, 2), model.count_shape()
     first, last = (shape.last_accepted(lambda y: model.log_pvalue(y, "two-sided"), alpha, tail, 2) for tail in (-1, 1))

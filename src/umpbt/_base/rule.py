@@ -18,7 +18,6 @@ from umpbt._support.immutable import Elementwise, lazy
 from umpbt._support.report import digits_apart, report, show, show_exp
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative, Container, Float, FloatArray, Numbers, Real
-from umpbt._support.validation import common_shape
 
 
 class Region(NamedTuple):
@@ -41,9 +40,12 @@ class Rule(Elementwise):
     def __init__(
         self, model: ModelContract, alternative: Alternative, threshold: Threshold, solution: Solution, labels: Labels
     ) -> None:
-        shape = common_shape(model=model, threshold=threshold.value, solution=solution.log_gamma)
-        self._set(model=model, alternative=alternative, threshold=threshold, shape=shape, labels=labels)
-        self._set(prior=solution.prior, log_gamma=self._spread(solution.log_gamma), _edges=solution.edges)
+        prior, log_gamma, edges = solution
+        state = {"model": model, "alternative": alternative, "threshold": threshold, "prior": prior, "labels": labels}
+        vars(self).update(state, shape=(), log_gamma=log_gamma, _edges=edges)
+        if model.shape or log_gamma.shape:
+            shape = np.broadcast_shapes(model.shape, log_gamma.shape)
+            self._set(shape=shape, log_gamma=np.broadcast_to(log_gamma, shape), threshold=threshold, _edges=edges)
 
     @property
     def theta(self) -> Float:
@@ -111,6 +113,8 @@ class Rule(Elementwise):
     def log_bf(self, y: Any, *, workers: int = 1) -> Any:
         """The log Bayes factor of the statistic `y`, in the container that `y` came in."""
         model = self.model
+        if type(y) is float:  # the commonest call in a loop, which needs none of the following
+            return self.prior.log_bf(model, model.statistic_domain.view(y, "y"))
         return Formula(
             self.unchecked_log_bf, ("y",), (model.statistic_domain,), model.nan_outside_domains, self.shape, self.labels
         )(y)

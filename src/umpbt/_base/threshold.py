@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._support.evaluate import evaluate
-from umpbt._support.typing import Float
-from umpbt._support.validation import FINITE, OPEN_UNIT, POSITIVE, NoUMPBTError, refuse
+from umpbt._support.typing import Bool, Float
+from umpbt._support.validation import FINITE, OPEN_UNIT, POSITIVE, NoUMPBTError, holds_anywhere, refuse
 
 
 class Threshold(NamedTuple):
@@ -32,6 +32,7 @@ class Threshold(NamedTuple):
                 refuse(self.value > 1e300, "log_gamma", self.value, "at most 1e300, or the alternative overflows")
 
 
+ROUNDING = 1e-9  # relative; the most by which a p-value and its Bayes factor can disagree at a critical value
 DEFAULT_LEVEL = Threshold("alpha", np.float64(0.05))
 
 
@@ -55,3 +56,12 @@ def read_log_gamma(gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Floa
         raise TypeError("give gamma or log_gamma")
     threshold.require_evidence()
     return threshold.log_gamma()
+
+
+def settle_ties(values: Float, limit: Float, above: Bool) -> Float:
+    """The values, moved across the limit where only rounding keeps them from the side that they should be on."""
+    if not holds_anywhere(astray := (values > limit) != above):
+        return values
+    with np.errstate(all="ignore"):
+        astray &= np.abs(values - limit) <= ROUNDING * np.abs(limit)
+        return np.where(astray, np.where(above, np.nextafter(limit, np.inf), limit), values)[()]

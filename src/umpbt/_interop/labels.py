@@ -64,6 +64,8 @@ def align(fixed: Labels = (), /, **arguments: Any) -> tuple[Labels, dict[str, An
 
     `fixed` are the labels of an object that is already made, such as a model, and so come before the arguments'.
     """
+    if PLAIN.issuperset(map(type, arguments.values())):
+        return fixed, arguments
     own = {name: labels for name, value in arguments.items() if (labels := labels_of(value))}
     if not own:
         return fixed, arguments

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from umpbt._support.checks import any_outside
 from umpbt._support.typing import Float, FloatArray
+from umpbt._support.validation import Domain
 
+WHOLE = Domain("a whole number", whole=True, missing=True)
 FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
 
 
@@ -16,18 +19,19 @@ def group(values: Float) -> tuple[FloatArray, NDArray[np.intp]]:
     least = values.min()
     if values.max() - least >= 4 * values.size:
         return np.unique(values, return_inverse=True)
-    offsets = np.asarray(values - least, np.intp)
+    offsets = np.asarray(values - least if least else values, np.intp)
     present = np.bincount(offsets.ravel()) > 0
     return np.flatnonzero(present) + least, (np.cumsum(present) - 1).take(offsets)
 
 
 def row_codes(columns: Iterable[Float]) -> Any:
-    """A whole number that tells each row from the others, or None unless the columns are whole or missing."""
+    """A whole number from 0 that tells each row from the others, or None unless the columns are whole or missing."""
     codes, span = None, 1.0
     for column in columns:
         least, most = np.fmin.reduce(column, None), np.fmax.reduce(column, None)
-        if not most - least < 2**53 / span - 2 or np.any(np.floor(column) < column):
+        if any_outside(np.asarray(column), WHOLE) or not most - least < 2**53 / span - 2:
             return None
-        digits = np.fmin(column - least, most - least + 1)  # a missing value comes last
-        codes, span = digits if codes is None else codes + digits * span, span * (most - least + 2)
+        digits = column - least
+        digits = np.fmin(digits, most - least + 1, out=digits).astype(np.intp)  # a missing value comes last
+        codes, span = digits if codes is None else codes + digits * int(span), span * (most - least + 2)
     return codes

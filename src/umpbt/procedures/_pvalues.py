@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._base import Model, Result
+from umpbt._base.threshold import settle_ties
 from umpbt._interop.labels import align
 from umpbt._support.arrays import as_floats
 from umpbt._support.evaluate import evaluate
@@ -46,8 +47,8 @@ class GivenPvalue(Result):
         if keyword != "alpha":
             return log_bf
         # Taking a logarithm, or changing its base, costs a few units in the last place.
-        verdict = (self.log_pvalue, np.log(alpha) * (1 - 5e-16)) if self._on_log_scale else (self.pvalue, alpha)
-        return _core.log_bf_by_verdict(log_bf, self.design.log_gamma, *verdict, out=log_bf if self.shape else None)  # type: ignore[no-any-return]
+        rejects = self.log_pvalue <= np.log(alpha) * (1 - 5e-16) if self._on_log_scale else self.pvalue <= alpha
+        return settle_ties(log_bf, self.design.log_gamma, rejects)
 
 
 @threaded
@@ -128,7 +129,7 @@ def _read(pvalue: Any, scale: str) -> tuple[Float, dict[str, Float]]:
         log_p = np.minimum(_checked(numbers, scale) * (1.0 if scale == "log" else -math.log(10)), 0) + 0.0
         return log_p, {"log_pvalue": log_p}
     if written is None:
-        p = np.minimum(_checked(numbers, scale), 1)
+        p = _checked(numbers, scale).clip(0, 1)
         return evaluate(_core.log, (p,)), {"pvalue": p}
 
     places, logs = tiny_logs(written, numbers)

@@ -30,12 +30,13 @@ def read_numbers(written: np.ndarray, name: str) -> FloatArray:
     try:
         return items.astype(float)
     except (ValueError, TypeError, OverflowError):  # something is missing, or is at fault
-        for index, item in np.ndenumerate(items):
+        for place, item in enumerate(items.flat):
             if isinstance(item, (str, bytes)):
                 try:
-                    items[index] = None if _text(item) in MISSING else float(item)
+                    items.flat[place] = None if _text(item) in MISSING else float(item)
                 except ValueError:
-                    raise ValueError(f"{name} must be a number, but {name}{list(index) or ''} is {item!r}") from None
+                    index = list(map(int, np.unravel_index(place, items.shape))) or ""
+                    raise ValueError(f"{name} must be a number, but {name}{index} is {item!r}") from None
         return as_floats(items, name)
 
 

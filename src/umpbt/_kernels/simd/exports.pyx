@@ -1,12 +1,11 @@
 """The kernels that belong to no model: the domain check, and arithmetic on results."""
 
-from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, M_LN2
 from libc.stdint cimport uintptr_t
 
 cimport umpbt._kernels.simd.elementary as elementary
 from umpbt._kernels.simd.abi cimport Block, Bounds
-from umpbt._kernels.simd.block cimport extent, get, put
+from umpbt._kernels.simd.block cimport get, is_shared, put
 from umpbt._kernels.simd.export cimport export
 from umpbt._kernels.simd.vector cimport (
     LANES, any_lane, at_least, at_most, equal, fabs, floor, greater, less, load, mask, maximum, minimum, nowhere,
@@ -55,39 +54,17 @@ cdef routine log_add_exp(const Block* block) noexcept nogil:
 
 cdef routine log_mixture(const Block* block) noexcept nogil:
     """(a, b, log odds of b's weight to a's) -> the log of the weighted mean of exp a and exp b."""
-    cdef vec log_odds, log_total, a, b
+    cdef vec log_odds = get(block, 2, 0), log_total, a, b
     cdef Py_ssize_t i
+    if is_shared(block, 2) and any_lane(equal(log_odds, 0)):  # equal weights, for which the rest comes to this
+        for i in range(block.count):
+            put(block, 0, i, elementary.logaddexp(get(block, 0, i), get(block, 1, i)) - M_LN2)
+        return
     for i in range(block.count):
-        if i < extent(block, 2):
-            log_odds = get(block, 2, i)
-            log_total = select(equal(log_odds, 0), M_LN2, elementary.logaddexp(splat(0), -fabs(log_odds)))
+        log_odds = get(block, 2, i)
+        log_total = select(equal(log_odds, 0), M_LN2, elementary.logaddexp(splat(0), -fabs(log_odds)))
         a, b = get(block, 0, i) - maximum(log_odds, 0), get(block, 1, i) + minimum(log_odds, 0)
         put(block, 0, i, elementary.logaddexp(a, b) - log_total)
-
-
-cdef inline vec on_side(vec x, vec limit, mask above) noexcept nogil:
-    """The number nearest to x that is above the limit, or else at most the limit."""
-    return select(above, maximum(x, limit + maximum(DBL_EPSILON * fabs(limit), 5e-324)), minimum(x, limit))
-
-
-cdef routine pvalue_by_verdict(const Block* block) noexcept nogil:
-    """(log p, alpha, log BF, log gamma) -> p. Within rounding of alpha, it goes on the side that the verdict gives."""
-    cdef vec p, alpha
-    cdef mask tied
-    cdef Py_ssize_t i
-    for i in range(block.count):
-        p, alpha = elementary.exp(get(block, 0, i)), get(block, 1, i)
-        tied = at_most(fabs(p - alpha), 1e-9 * alpha)
-        if any_lane(tied):
-            p = select(tied, on_side(p, alpha, at_most(get(block, 2, i), get(block, 3, i))), p)
-        put(block, 0, i, p)
-
-
-cdef routine log_bf_by_verdict(const Block* block) noexcept nogil:
-    """(log BF, log gamma, p, alpha) -> log BF, which rounding may not put on the other side from a given p-value."""
-    cdef Py_ssize_t i
-    for i in range(block.count):
-        put(block, 0, i, on_side(get(block, 0, i), get(block, 1, i), at_most(get(block, 2, i), get(block, 3, i))))
 
 
 cdef routine posterior_null(const Block* block) noexcept nogil:
@@ -127,10 +104,8 @@ KERNELS = {
     "line": export(line, 3, 1),
     "log": export(log, 1, 1),
     "log_add_exp": export(log_add_exp, 2, 1),
-    "log_bf_by_verdict": export(log_bf_by_verdict, 4, 1),
     "log_mixture": export(log_mixture, 3, 1),
     "posterior_from_odds": export(posterior_from_odds, 2, 1),
     "posterior_null": export(posterior_null, 2, 1),
-    "pvalue_by_verdict": export(pvalue_by_verdict, 4, 1),
     "shifted_root": export(shifted_root, 3, 1),
 }

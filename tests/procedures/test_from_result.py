@@ -91,6 +91,15 @@ def test_coefficients_and_terms_keep_their_names():
         assert list(from_result(theirs).to_frame().index) == names
 
 
+def test_labelled_arguments_follow_the_names():
+    alpha = pd.Series({"PSI": 0.05, "TUCE": 0.05, "GPA": 0.001, "Intercept": 0.01})
+    assert_array_equal(from_result(OLS, alpha=alpha).reject, OLS.pvalues <= alpha[OLS.pvalues.index])
+    terms = sm.stats.anova_lm(smf.ols("GPA ~ TUCE + PSI", SPECTOR).fit())
+    assert_allclose(from_result(terms, df=(terms["df"][::-1], 29)).pvalue, terms["PR(>F)"])
+    choices = smf.mnlogit("I(GRADE + PSI) ~ GPA", SPECTOR).fit(disp=False)
+    assert_allclose(from_result(choices)["GPA"].pvalue, choices.pvalues.loc["GPA"])
+
+
 def test_repeated_measures_take_the_corrected_pvalue():
     theirs = pg.rm_anova(pd.DataFrame({"a": A, "b": 3 * B, "c": C}), correction=True)
     assert_allclose(from_result(theirs).pvalue, theirs["p_GG_corr"], 1e-10)

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from umpbt._interop.fits import is_regularised
+from umpbt._interop.labels import Axis, Labels, align, is_a, labels_of
 from umpbt._interop.sparse_results import may_be_sparse
 from umpbt._support.arrays import as_floats
 from umpbt._support.typing import Alternative, FloatArray
@@ -105,7 +106,7 @@ class Reported(NamedTuple):
     family: Family | None = None
     df: tuple[Any, ...] = ()  # one, or an F test's two
     alternative: Alternative | None = None
-    labels: Any = None
+    labels: Labels = ()
     df_steps: Any = 0  # where df is not given: the tests' df, less one number that they share
     by_subtraction: bool = True  # the p-value may have been computed as 1 − cdf, as SciPy's never are
     sparse: bool = False  # of a table that may be too sparse for its statistic
@@ -120,7 +121,8 @@ def read_result(result: Any, df: Any) -> Reported:
         return reported
     family = reported.family
     is_pair = (isinstance(df, tuple) and family in (None, "F")) or (isinstance(df, list) and family == "F")
-    return reported._replace(df=tuple(df) if is_pair and len(df) == 2 else (df,))
+    given = {"dfn": df[0], "dfd": df[1]} if is_pair and len(df) == 2 else {"df": df}
+    return reported._replace(df=tuple(align(reported.labels, **given)[1].values()))
 
 
 def _read_tuple(result: tuple[Any, ...]) -> Reported:
@@ -166,7 +168,7 @@ def _read_fields(result: Any, fields: Fields, expected: Any = None) -> Reported:
         family,
         () if family == "z" else _own_df(fields, statistic),
         SIDES.get(next(np.asarray(side).flat, None)),
-        _labels(result, pvalue),
+        _labels(result, fields[name]),
         by_subtraction=not type(result).__module__.startswith("scipy."),
     )
     return _amend(reported, result, fields, expected)
@@ -184,13 +186,13 @@ def _amend(reported: Reported, result: Any, fields: Fields, expected: Any) -> Re
         return reported._replace(df=(known[0],) if len(known) == 1 else (df,) if len(known) else ())
     if kind == "MixedLMResultsWrapper":  # the rest are variances, which have no z test
         fixed, names = slice(result.k_fe), result.model.exog_names
-        return reported._replace(statistic=statistic[fixed], pvalue=pvalue[fixed], labels=names[fixed])
+        return reported._replace(statistic=statistic[fixed], pvalue=pvalue[fixed], labels=(Axis(index=names[fixed]),))
     if kind == "Chi2ContingencyResult":
         return reported._replace(sparse=may_be_sparse(statistic, result.expected_freq))
     if kind == "MedianTestResult" and result.table is not None:
         return reported._replace(df=(result.table.shape[1] - 1,), sparse=may_be_sparse(statistic, None, result.table))
     if "lb_stat" in fields:  # the lags, less the fitted model's parameters
-        return reported._replace(df_steps=np.asarray(reported.labels))
+        return reported._replace(df_steps=np.asarray(reported.labels[0].index if reported.labels else 0))
     if "r" in fields and "n" in fields:  # df is less by 2, and by any covariates
         rows, is_pearson = as_floats(fields["n"], "result's n"), "BF10" in fields
         return reported._replace(df=(rows - 2,) if is_pearson else (), df_steps=rows)
@@ -235,18 +237,20 @@ def _own_df(fields: Fields, statistic: FloatArray) -> tuple[Any, ...]:
         return ()
     if "F" in fields and statistic.ndim and np.isnan(statistic[-1:]).any():
         return df, np.asarray(df)[-1]  # an analysis of variance, whose last row is the residuals'
+    if isinstance(df, np.ndarray) and df.size and not any(df.strides):
+        return (df.flat[0],)  # SciPy broadcasts one df over its tests, and one design is quicker than many
     return df if isinstance(df, tuple) else (df,)
 
 
-def _labels(result: Any, pvalue: FloatArray) -> Any:
+def _labels(result: Any, statistic: Any) -> Labels:
     """The names of the terms or coefficients."""
-    if hasattr(result, "columns") and hasattr(result, "index"):
+    if is_a(result, "pandas", "DataFrame"):
         column = next((name for name in ("Source", "names", "Type") if name in result.columns), None)
-        return result.index if column is None else result.set_index(column).index
-    if hasattr(result, "tvalues") and pvalue.ndim == 1:
-        names = getattr(result.tvalues, "index", getattr(getattr(result, "model", None), "exog_names", None))
-        return names if names is not None and len(names) == len(pvalue) else None
-    return None
+        return labels_of(result if column is None else result.set_index(column))[:1]
+    names = getattr(getattr(result, "model", None), "exog_names", None)  # which a fit to plain arrays has too
+    return labels_of(statistic) or (
+        (Axis(index=list(names)),) if names and np.shape(statistic) == (len(names),) else ()
+    )
 
 
 def _numbers(statistic: Any, pvalue: Any) -> tuple[FloatArray, FloatArray]:

@@ -14,8 +14,8 @@ from umpbt._support.typing import Float
 from umpbt._support.validation import POSITIVE, REAL_DATA, common_shape, describe_first
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
-from umpbt.procedures._designs import design_for
-from umpbt.procedures._options import Options, chi2_design
+from umpbt.procedures._designs import design_for, run_test
+from umpbt.procedures._options import Options
 
 # A larger model's log-likelihood may fall short by this much, through an optimiser's tolerance and through rounding.
 ABSOLUTE_SLACK = 1e-6
@@ -104,9 +104,9 @@ def _test_fits(full: Any, reduced: Any, df: ArrayLike | None, options: Options) 
             f"{error}. Otherwise use wald_test, or if you know the ratio to be valid, "
             "likelihood_ratio_test(full.llf, reduced.llf, df)"
         ) from None
-    df = POSITIVE.copy(constraints if df is None else df, "df")
+    df = constraints if df is None else df
     statistic = _statistic(*(np.float64(-fit.deviance / (2 * (larger.scale or 1))) for fit in (larger, smaller)))
     if larger.scale is None:
-        return Result(chi2_design(df, options), statistic)
+        return run_test(ChiSquared, statistic=statistic, df=df, **options)
     # The drop in deviance per constraint, over the full model's scale: exactly F for least squares.
-    return FisherF(df, larger.df_resid).design(**options).test(statistic / df)
+    return run_test(FisherF, f=statistic / POSITIVE.view(df, "df"), dfn=df, dfd=larger.df_resid, **options)

@@ -6,12 +6,12 @@ from numpy.typing import ArrayLike
 
 from umpbt._base import Result
 from umpbt._interop.binomial_results import read_binomial
-from umpbt._interop.labels import Axis
 from umpbt._interop.results import read_result
 from umpbt._support.threads import threaded
+from umpbt.procedures._designs import design_for
 from umpbt.procedures._exact import binomial_test
 from umpbt.procedures._options import Options
-from umpbt.procedures._readings import find_reading
+from umpbt.procedures._readings import FAMILIES, find_reading
 
 
 @threaded
@@ -68,8 +68,9 @@ def from_result(
             "call contingency_test(table), which checks the counts themselves"
         )
     reading = find_reading(reported)
-    design = reading.model.design(alternative=reading.alternative, **options)
+    make, names, _ = FAMILIES[reading.family]
+    degrees = {name: getattr(reading.model, name) for name in names}
     statistic = reading.model.data_domain.copy(reading.statistic, "result's statistic")
+    design, labels = design_for(make, statistic, reported.labels, **degrees, alternative=reading.alternative, **options)
     known = {"log_pvalue": reading.log_pvalue[()]} if design.shape in ((), reading.log_pvalue.shape) else {}
-    labels = () if reported.labels is None else (Axis(getattr(reported.labels, "name", None), reported.labels),)
     return Result(design, statistic, labels, **known)

@@ -1,6 +1,6 @@
 """Which distribution, side and degrees of freedom another library's result assumed, as its own p-value shows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -16,16 +16,13 @@ from umpbt.models._fisher_f import FisherF
 from umpbt.models._normal_mean import NormalMean
 from umpbt.models._student_t import StudentT
 
-UPPER: tuple[Alternative, ...] = ("greater",)
-ANY_SIDE: tuple[Alternative, ...] = ("two-sided", "greater", "less")
-
-# Each family's model, how many degrees of freedom that takes, its sides, and the call for a bare statistic.
-FAMILIES: dict[Family, tuple[Callable[..., Model], int, tuple[Alternative, ...], str]] = {
-    "z": (NormalMean, 0, ANY_SIDE, "from_z(z, alternative=...)"),
-    "χ²": (ChiSquared, 1, UPPER, "from_chi2(statistic, df)"),
-    "t": (StudentT, 1, ANY_SIDE, "from_t(t, df, alternative=...)"),
-    "correlation": (StudentT, 1, ANY_SIDE, "from_t(r * (df / (1 - r**2))**0.5, df, alternative=...) with df = n - 2"),
-    "F": (FisherF, 2, UPPER, "from_f(f, dfn, dfd)"),
+# Each family's model, the degrees of freedom that it takes, and the call for a bare statistic.
+FAMILIES: dict[Family, tuple[type[Model], tuple[str, ...], str]] = {
+    "z": (NormalMean, (), "from_z(z, alternative=...)"),
+    "χ²": (ChiSquared, ("df",), "from_chi2(statistic, df)"),
+    "t": (StudentT, ("df",), "from_t(t, df, alternative=...)"),
+    "correlation": (StudentT, ("df",), "from_t(r * (df / (1 - r**2))**0.5, df, alternative=...) with df = n - 2"),
+    "F": (FisherF, ("dfn", "dfd"), "from_f(f, dfn, dfd)"),
 }
 EXACT = "For Fisher's exact test call fisher_test(table), and for McNemar's binomial_test(b, b + c)"
 
@@ -59,12 +56,12 @@ def find_reading(reported: Reported) -> Reading:
         reported = reported._replace(statistic=np.where(empty, np.nan, reported.statistic))
     if empty.all():
         family = families[0] if reported.family else "F" if len(given) == 2 else "χ²"
-        missing = [np.nan] * FAMILIES[family][1]
+        missing = [np.nan] * len(FAMILIES[family][1])
         return _read_as(reported, family, _sides(reported, family)[0], [*given, *missing][: len(missing)])
     stated = [
         _read_as(reported, family, side, given)
         for family in families
-        if FAMILIES[family][1] == len(given)
+        if len(FAMILIES[family][1]) == len(given)
         for side in _sides(reported, family)
     ]
     found = [reading for reading in stated if _agrees(reported, reading).all()]
@@ -81,18 +78,19 @@ def find_reading(reported: Reported) -> Reading:
 
 
 def _sides(reported: Reported, family: Family) -> tuple[Alternative, ...]:
-    sides = FAMILIES[family][2]
+    sides = FAMILIES[family][0].alternatives
     return (reported.alternative,) if reported.alternative in sides else sides
 
 
 def _read_as(reported: Reported, family: Family, side: Alternative, degrees: list[Any]) -> Reading:
     statistic = reported.statistic
     if not all(np.all(df > 0) for df in degrees):  # an empty row may have no df either
-        degrees = [np.where(np.isnan(statistic), 1, df) for df in degrees]
+        degrees = [np.where(np.isnan(statistic), np.nan, df) for df in degrees]
     if family == "correlation":
         with np.errstate(all="ignore"):
             statistic = statistic * np.sqrt(degrees[0] / ((1 - statistic) * (1 + statistic)))
-    model = FAMILIES[family][0](*degrees)
+    make, names, _ = FAMILIES[family]
+    model = make(**dict(zip(names, degrees, strict=True)))
     return Reading(family, model, side, statistic, np.asarray(model.log_pvalue(statistic, side)))
 
 
@@ -126,7 +124,7 @@ def _proves(reported: Reported, reading: Reading, tolerance: float) -> bool:
 
 def _inferred(reported: Reported, family: Family, given: list[Any]) -> Iterator[Reading]:
     """The readings with a whole df in place of each that is not given, solved from the most telling p-value."""
-    unknown = FAMILIES[family][1] - len(given)
+    unknown = len(FAMILIES[family][1]) - len(given)
     with np.errstate(all="ignore"):
         distance = np.nan_to_num(np.abs(np.log(-np.log(reported.pvalue)) - 1), nan=np.inf, posinf=np.inf)  # from e⁻ᵉ
     if unknown < 1 or not np.isfinite(distance).any():
@@ -172,7 +170,7 @@ def _complaint(reported: Reported, stated: list[Reading], unclear: bool) -> str:
     extreme = not np.any((reported.pvalue > UNDERFLOW) & (reported.pvalue < 1))
     if unclear or (extreme and not (family and stated)):
         if family:
-            return f"result's p-value fits more than one side or df, as 0 and 1 do; call {FAMILIES[family][3]}"
+            return f"result's p-value fits more than one side or df, as 0 and 1 do; call {FAMILIES[family][2]}"
         calls = "; ".join(f"for {name}, {call}" for name, (*_, call) in FAMILIES.items())
         return f"result's p-value fits more than one distribution, as 0 and 1 do. What to call: {calls}. {EXACT}"
     if stated and (family or reported.df):

@@ -139,6 +139,15 @@ def test_a_bound_on_theta_can_be_the_alternative():
         assert model.design().log_gamma == pytest.approx(stats.norm.isf(0.05) - 0.5)
 
 
+def test_an_alternative_near_a_bound_is_not_taken_for_the_bound():
+    """Next to a bound g is flat to within rounding, which must not pass for its peak."""
+    log_gamma = np.geomspace(1e-3, 30, 200)
+    for n in (0.3, 1, 2, 7, 40):
+        for model in families(np.positive, half_square, 0, n, bounds=(-0.3, 1)):
+            found = model.design(log_gamma=log_gamma, alternative="greater").theta
+            assert_allclose(found, np.minimum(np.sqrt(2 * log_gamma / n), 1), rtol=1e-8)
+
+
 def test_sample_sizes_broadcast():
     n = np.array([[5], [400], [10**9]])
     model = ExponentialFamily(

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._base.contract import Match
-from umpbt._support.typing import Float, FloatArray
+from umpbt._support.typing import Float
 from umpbt._support.user_functions import Function, call, require_function
 from umpbt._support.validation import FINITE
 from umpbt.models._custom_side import CustomSide
-from umpbt.models._ladder import first_rung, ladder, middle_rung, rungs_near
 from umpbt.models._user_model import UserModel
 
 
@@ -61,7 +60,6 @@ class CustomModel(UserModel):
     parameter_domains = {"theta0": FINITE}
     _sides: dict[int, CustomSide]  # type: ignore[assignment]
 
-    @np.errstate(all="ignore")
     def __init__(
         self,
         log_g: Function,
@@ -75,38 +73,9 @@ class CustomModel(UserModel):
         super().__init__(bounds, support, distribution, discrete, theta0=theta0)
         if self.shape:
             raise ValueError("support must be one pair of numbers")
-        self._set(_functions=(require_function(log_g, "log_g"),))
-        ys = self._statistics()
-        ladders = {side: ladder(float(self.theta0), end) for side, end in self._ends().items()}
-        starts = {side: self._start(ys, thetas) for side, thetas in ladders.items()}
-        trend = 0
-        for side, (i, j) in starts.items():
-            steps = np.diff(self._raw(rungs_near(ys, i, 8), ladders[side][max(j - 4, 0) : j + 9, None]))
-            trend += side * np.sign(steps[np.abs(steps) > 1e-9]).sum()
-        self._set(direction=1 if trend > 0 else -1)
-        self._set(_sides={side: CustomSide(self, self._raw, side, ys, ladders[side], starts[side]) for side in starts})
+        self._functions = (require_function(log_g, "log_g"),)
+        self._add_sides(lambda end: CustomSide(self, end, self._raw))
         self._require_agreement("check that log_g is the log density of y under theta minus that under theta0")
-
-    def _statistics(self) -> FloatArray:
-        """A ladder over the support, in increasing order."""
-        least, most = float(self.extreme(-1)), float(self.extreme(1))
-        if math.isinf(least) and math.isinf(most):
-            return np.concatenate([ladder(0, least)[::-1], ladder(0, most)])
-        inside = ladder(least, most) if math.isfinite(least) else ladder(most, least)[::-1]
-        ends = [[end] * (self.discrete and math.isfinite(end)) for end in (least, most)]
-        return np.concatenate([ends[0], inside, ends[1]])
-
-    def _start(self, ys: FloatArray, thetas: FloatArray) -> tuple[int, int]:
-        """Moderate rungs of y and θ, moved up their ladders if rounding hides how g changes there."""
-
-        def noticeable(change: Function, start: int, size: int) -> int:
-            (rung,) = first_rung(lambda rung, _: ~(np.abs(change(rung)) < 1e-3), np.array([start]), size)
-            return int(rung) if start < rung < size else start
-
-        i = middle_rung(ys)
-        j = noticeable(lambda rung: self._raw(ys[i], thetas[rung]), middle_rung(thetas - self.theta0), len(thetas))
-        here = self._raw(ys[i], thetas[j])
-        return noticeable(lambda rung: (self._raw(ys[rung], thetas[j]) - here) * (rung > i), i, len(ys)), j
 
     def _raw(self, y: Any, theta: Any) -> Any:
         """The user's log g. Between two counts, where a probability is 0, it is continued by a straight line."""
@@ -128,9 +97,6 @@ class CustomModel(UserModel):
             value = np.where(np.isnan(value), np.where(np.abs(far) > 1e4, far * np.inf, far), value)
         return np.where((theta == self.theta0) & ~np.isnan(y), 0.0, value)[()]
 
-    def _neutral(self, side: int) -> Any:
-        return self._sides[side].neutral
-
     @np.errstate(all="ignore")
     def match(self, alpha: Float, side: int) -> Match:
         found = super().match(alpha, side)
@@ -144,5 +110,5 @@ class CustomModel(UserModel):
         roots = np.full(theta.shape, np.nan)
         for side, found in self._sides.items():
             if (own := (side * (theta - self.theta0) > 0) & ~np.isnan(log_gamma)).any():
-                roots[own] = found.root(theta[own], log_gamma[own], np.full(own.sum(), found.y_start))[0]
+                roots[own] = found.root(theta[own], log_gamma[own], np.full(own.sum(), found.y))
         return roots[()]

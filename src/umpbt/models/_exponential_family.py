@@ -11,8 +11,7 @@ from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.user_functions import Function, call, require_function, root_between
 from umpbt._support.validation import FINITE, POSITIVE, holds_anywhere
-from umpbt.models._ladder import derivatives, ladder, room
-from umpbt.models._user_model import UserModel
+from umpbt.models._user_model import POINTER, Side, UserModel
 
 
 class ExponentialFamily(UserModel):
@@ -73,16 +72,11 @@ class ExponentialFamily(UserModel):
         discrete: bool | None = None,
     ) -> None:
         super().__init__(bounds, support, distribution, discrete, theta0=theta0, n=n)
-        self._at_null = np.float64(0), np.float64(0)
-        self._set(_functions=(require_function(eta, "eta"), require_function(log_normalizer, "log_normalizer")))
-        self._set(_at_null=tuple(self._changes(self.theta0)))
+        self._functions = require_function(eta, "eta"), require_function(log_normalizer, "log_normalizer")
+        self._at_null = call(eta, "eta", self.null), call(log_normalizer, "log_normalizer", self.null)
         if not np.isfinite(self._at_null).all():
-            raise ValueError(f"eta and log_normalizer must be finite at theta0 = {self.theta0:g}")
-        sides = {side: FamilySide(self, end) for side, end in self._ends().items()}
-        directions = {side * found.tail for side, found in sides.items()}
-        if len(directions) > 1:
-            raise _not_monotone(self.theta0)
-        self._set(_sides=sides, direction=directions.pop())
+            raise ValueError(f"eta and log_normalizer must be finite at theta0 = {self.null:g}")
+        self._add_sides(lambda end: FamilySide(self, end, self._changes, self._at_null[0]))
         self._require_agreement("check that n is given, and that y is the sum of T over n, not the mean", self.n)
 
     def _changes(self, theta: Any) -> tuple[Any, Any]:
@@ -109,72 +103,60 @@ class ExponentialFamily(UserModel):
         return (log_gamma + self.n * normalizer) / eta  # equation 21
 
 
-class FamilySide:
+class FamilySide(Side):
     """Equation 22 on one side, where r(θ) is least at n KL(θ ‖ θ₀) = log γ.
 
     The mean of T is A′/η′ and KL is mean × Δη − ΔA. Both grow away from the null, so a table of them brackets
     every root.
     """
 
-    @np.errstate(all="ignore")
-    def __init__(self, model: ExponentialFamily, end: float) -> None:
-        self.model, self.end = model, end
-        thetas = ladder(float(model.theta0), end)
-        eta, normalizer = model._changes(thetas)
-        defined = np.isfinite(eta) & np.isfinite(normalizer)
-        if not defined.any():
+    def __init__(self, model: ExponentialFamily, end: float, changes: Function, eta0: Float) -> None:
+        super().__init__(model, end)
+        self.changes, self.n = changes, model.n
+        eta, normalizer = changes(self.thetas)
+        if not (defined := np.isfinite(eta) & np.isfinite(normalizer)).any():
             raise ValueError(f"eta and log_normalizer must be finite between theta0 and {end:g}; check bounds")
-        self.thetas, eta = thetas[defined], eta[defined]
+        thetas, eta = self.thetas[defined], eta[defined]
+        self.bound = thetas[-1] if math.isfinite(end) else np.nan
         self.tail = 1 if eta[np.abs(eta).argmax()] > 0 else -1
         highest = np.maximum.accumulate(np.maximum(self.tail * eta, 0))
-        if (fallen := self.tail * eta < highest - 1e-9 * (highest + abs(model._at_null[0]) + 1)).any():
-            raise _not_monotone(self.thetas[fallen][0])
-        means, divergences = self._mean(self.thetas), self._divergence(self.thetas)
+        if (fallen := self.tail * eta < highest - 1e-9 * (highest + abs(eta0) + 1)).any():
+            turn = thetas[fallen][0]
+            raise ValueError(f"eta must be monotone, but turns by theta = {turn:g}; narrow the bounds, or {POINTER}")
+        means, divergences = self._mean(thetas), self._divergence(thetas)
         rising = (np.diff(means) > 0) & (np.diff(divergences) > 0) & (divergences[:-1] > 0)
         runs = np.flatnonzero(np.diff(rising, prepend=False, append=False)).reshape(-1, 2)
         if not len(runs) or np.diff(runs).max() < 12:
             raise ValueError("log_normalizer must be convex in eta, as the log of a density's normalising constant is")
         first, last = runs[np.diff(runs).argmax()]  # on either side of these, rounding hides the trend
-        self.table = self.thetas[first : last + 1]
-        self.means, self.divergences = means[first : last + 1], divergences[first : last + 1]
-        self.nearest = float(self.table[np.searchsorted(self.divergences, 1e-12).clip(max=(last - first) // 2)])
+        self.thetas, self.means, self.divergences = (each[first : last + 1] for each in (thetas, means, divergences))
+        nearest = self.thetas[np.searchsorted(self.divergences, 1e-12).clip(max=(last - first) // 2)]
+        self.neutral = model.crossing(nearest, 0)  # close to the null, but clear of rounding noise
+        self.moderate = np.interp(0.5 / np.fmax.reduce(self.n, None, initial=0), self.divergences, self.thetas)
 
     def _mean(self, theta: FloatArray) -> Any:
         """The mean of T, with the sign that makes it grow."""
-        scale = room(theta, self.model.theta0, self.end)
-        (eta, normalizer), _ = derivatives(lambda points: np.stack(self.model._changes(points), axis=1), theta, scale)
+        (eta, normalizer), _ = self.derivatives(lambda points: np.stack(self.changes(points), axis=1), theta)
         return self.tail * normalizer / eta
 
     def _divergence(self, theta: FloatArray) -> Any:
-        eta, normalizer = self.model._changes(theta)
+        eta, normalizer = self.changes(theta)
         return self.tail * self._mean(theta) * eta - normalizer
 
     def _invert(self, function: Function, table: FloatArray, targets: Any) -> Any:
         """The θ at which a growing function meets each target; a finite bound if it falls short; else NaN."""
-        flat = np.ravel(targets)
-        after = np.searchsorted(table, flat)
-        theta = np.where((after > 0) & ~np.isnan(flat) & math.isfinite(self.end), self.thetas[-1], np.nan)
-        inside = (after > 0) & (after < len(table))
-        ends = self.table[after[inside] - 1], self.table[after[inside]]
-        theta[inside] = root_between(lambda at, target: function(at) - target, *ends, flat[inside], tolerance=1e-11)
-        return theta.reshape(np.shape(targets))[()]
+        theta = np.where(targets > table[-1], self.bound, np.nan)
+        inside = (targets > table[0]) & (targets <= table[-1])
+        ends = self.thetas[np.searchsorted(table, targets[inside]) - [[1], [0]]]
+        theta[inside] = root_between(lambda at, target: function(at) - target, *ends, targets[inside], tolerance=1e-11)
+        return theta[()]
 
-    def optimum(self, log_gamma: Float) -> tuple[Any, Any]:
-        """The θ that minimises r(θ), and that minimum, which is the extreme y if no θ attains it."""
-        share = log_gamma / self.model.n
-        theta = self._invert(self._divergence, self.divergences, share)
-        extreme = self.model.extreme(self.tail)
-        return theta, np.where(
-            np.isnan(theta) & (share > self.divergences[-1]), extreme, self.model.crossing(theta, log_gamma)
-        )[()]
+    def optimum(self, log_gamma: Any) -> tuple[Any, Any]:
+        """The θ whose divergence is log γ / n, and its boundary."""
+        theta = self._invert(self._divergence, self.divergences, log_gamma / self.n)
+        unattained = np.isnan(theta) & (log_gamma / self.n > self.divergences[-1])
+        return theta, np.where(unattained, self.model.extreme(self.tail), self.model.crossing(theta, log_gamma))[()]
 
-    def estimate(self, y: Float) -> Any:
+    def estimate(self, y: Any) -> Any:
         """The θ whose mean is y."""
-        return self._invert(self._mean, self.means, self.tail * y / self.model.n)
-
-
-def _not_monotone(theta: Any) -> ValueError:
-    return ValueError(
-        f"eta must be monotone within bounds, but turns by theta = {theta:g}; "
-        "narrow the bounds, or see whether a UMPBT exists with umpbt.existence.check"
-    )
+        return self._invert(self._mean, self.means, self.tail * y / self.n)

@@ -1,7 +1,9 @@
 """What the two kinds of users' model share: everything but the search along one side of the null."""
 
 import math
-from typing import Any, NoReturn, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +16,7 @@ from umpbt._interop.distributions import Distribution
 from umpbt._support.immutable import Selection, lazy
 from umpbt._support.report import show_exp
 from umpbt._support.typing import Alternative, Float, FloatArray
-from umpbt._support.user_functions import Function, require_function
+from umpbt._support.user_functions import Function, power_of_two, require_function
 from umpbt._support.validation import (
     EXTENDED,
     FINITE,
@@ -27,24 +29,41 @@ from umpbt._support.validation import (
 )
 from umpbt._support.whole_numbers import first_whole
 from umpbt.models._draws import require_drawable
-from umpbt.models._ladder import Index, first_rung, ladder, middle_rung
+from umpbt.models._ladder import ladder
 
 LEAST_TAIL = 1e-300  # below this, SciPy's tail probabilities underflow
+POINTER = "see whether a UMPBT exists with umpbt.existence.check"
 LOG_GAMMA = Domain("between 1e-10 and 1e10, to be clear of rounding and overflow", 1e-10, 1e10, missing=True)
 
 
-class Side(Protocol):
-    """The alternatives on one side of the null."""
+class Side(ABC):
+    """The alternatives from the null to one end of the bounds, with a ladder of them that runs outwards."""
 
-    @property
-    def nearest(self) -> float:
-        """A θ close to the null, but clear of rounding noise."""
+    tail: int  # +1 if large y are evidence for these alternatives, and −1 if small ones are
+    moderate: Any  # a θ that typical data can just tell from the null
+    neutral: Any  # the y beyond which the data favour this side
 
-    def optimum(self, log_gamma: Float) -> tuple[Any, Any]:
-        """The θ that minimises r(θ), and that minimum."""
+    def __init__(self, model: Model, end: float) -> None:
+        self.model, self.end, self.thetas = model, end, ladder(float(model.null), end)
 
-    def estimate(self, y: Float) -> Any:
+    @abstractmethod
+    def optimum(self, log_gamma: Any) -> tuple[Any, Any]:
+        """The θ that minimises r(θ), and that minimum, which is the extreme y if no θ attains it."""
+
+    @abstractmethod
+    def estimate(self, y: Any) -> Any:
         """The θ that maximises g(y, θ)."""
+
+    def room(self, theta: FloatArray) -> Any:
+        """The distance to the nearer end of the ladder, which is the scale on which functions change."""
+        return np.minimum(np.abs(theta - self.model.null), np.abs(self.end - theta))
+
+    def derivatives(self, function: Function, theta: FloatArray) -> tuple[Any, Any]:
+        """The first derivative by sixth-order differences, and roughly the second, both in units of the room."""
+        step = power_of_two(room := self.room(theta)) / 64
+        values, units = function(theta + np.array([1, 2, 3, -1, -2, -3])[:, None] * step), room / step
+        rises, sums = values[:3] - values[3:], values[:2] + values[3:5]
+        return (45 * rises[0] - 9 * rises[1] + rises[2]) * (units / 60), (sums[1] - sums[0]) * (units * units / 3)
 
 
 class UserModel(Model):
@@ -89,14 +108,20 @@ class UserModel(Model):
     def __select__(self, selection: Selection) -> NoReturn:
         raise TypeError("a model of your own functions cannot be indexed by its array parameters; use to_frame()")
 
-    def _ends(self) -> dict[int, float]:
-        """The far end of each side that there is."""
-        return {side: end for side, end in zip((-1, 1), self._bounds, strict=True) if end != self.theta0}
-
     def _law(self, theta: Float) -> Distribution:
         if self._distribution is None:
             raise ValueError("alpha, size and power need the model's distribution; without one, give gamma")
         return Distribution(self._distribution(theta), "distribution(theta)")
+
+    @np.errstate(all="ignore")
+    def _add_sides(self, make_side: Callable[[float], Side]) -> None:
+        """Make each side that there is, from its far end."""
+        self._sides = {
+            side: make_side(end) for side, end in zip((-1, 1), self._bounds, strict=True) if end != self.null
+        }
+        self.direction, *disputed = {side * found.tail for side, found in self._sides.items()}
+        if disputed:
+            raise ValueError(f"g must rise with y on one side of theta0 only, so any eta must be monotone; {POINTER}")
 
     @np.errstate(all="ignore")
     def _require_agreement(self, advice: str, n: Float | float = 1) -> None:
@@ -105,13 +130,7 @@ class UserModel(Model):
             return
         null = self._law(self.theta0)
         y = null.ppf(np.reshape([0.02, 0.5, 0.98], (3,) + (1,) * np.broadcast(null.median(), n).ndim))
-        for end in self._ends().values():
-            thetas = ladder(float(self.theta0), end)
-
-            def noticeable(rung: Index, _: Index, thetas: FloatArray = thetas) -> Any:
-                return ~np.all(np.abs(self.log_g(y, thetas[rung[0]])) < 0.5).reshape(1)
-
-            theta = thetas[first_rung(noticeable, np.array([middle_rung(thetas - self.theta0)]), len(thetas) - 1)[0]]
+        for theta in (side.moderate for side in self._sides.values()):
             ours, theirs = self.log_g(y, theta), self._law(theta).log_density(y) - null.log_density(y)
             rounding = 1e-13 * (n + np.abs(y) * self.discrete)
             if (apart := np.abs(ours - theirs) > 1e-3 * (1 + np.fmin(np.abs(ours), np.abs(theirs))) + rounding).any():
@@ -136,17 +155,13 @@ class UserModel(Model):
             refuse(too_small, "alpha", threshold.value, allowed, NoUMPBTError)
         return super()._solve(threshold, alternative)
 
-    def _neutral(self, side: int) -> Any:
-        """The y beyond which the data favour this side."""
-        return self.crossing(np.float64(self._sides[side].nearest), np.float64(0))
-
     @lazy
     @np.errstate(all="ignore")
     def neutral(self) -> Any:
         """In an exponential family this is the null mean, which a count's distribution gives exactly."""
         if self.discrete and self.has_distribution:
             return np.asarray(self._law(self.null).mean(), float)[()]
-        return self._neutral(max(self._sides))
+        return self._sides[max(self._sides)].neutral
 
     @np.errstate(all="ignore")
     def optimum(self, log_gamma: Float, side: int) -> Any:

@@ -36,6 +36,12 @@ def test_boundary_marks_its_minimum(ax):
     assert 0 < r.min() - best.get_ydata()[0] < 1e-3
 
 
+def test_boundary_marks_a_two_sided_designs_own_alternatives(ax):
+    design = umpbt.Binomial([12, 30], 0.3).design(alpha=0.05)
+    marked = [line.get_xdata()[0] for line in plot.boundary(design, ax=ax).lines if len(line.get_xdata()) == 1]
+    assert_allclose(marked, [*design.theta_lower, *design.theta_upper])
+
+
 def test_bayes_factor_and_rivals(ax):
     ours, threshold, johnson, bound, largest = plot.bayes_factor(DESIGN, [20, 12.654], ax=ax).lines
     y, p = np.array([12.654, 20]), stats.chi2.sf([12.654, 20], 6)

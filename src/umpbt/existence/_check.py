@@ -153,7 +153,7 @@ def check(
     widest, best = search.best(problem.extent), search.most_powerful(laws)
     region = intervals(problem.regions(np.array([widest]))[0])
     counterexample = search.counterexample(widest, region)
-    return ExistenceResult._trusted(
+    return ExistenceResult(
         exists=True if counterexample is None else False if search.all_beaten(best, laws) else None,
         theta=None if counterexample else widest,
         region=None if counterexample else region,

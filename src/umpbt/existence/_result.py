@@ -53,6 +53,9 @@ class ExistenceResult(Immutable):
     log_gamma: Float
     _at_grid_end: bool
 
+    def __init__(self, **findings: object) -> None:
+        self._set(**findings)
+
     def __repr__(self) -> str:
         verdicts = {
             True: "yes: one region contains the others" + (" (Corollary 1)" if self.share_an_end else " (Theorem 1)"),

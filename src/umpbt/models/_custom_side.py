@@ -12,7 +12,7 @@ from umpbt._support.validation import NoUMPBTError
 from umpbt.models._ladder import first_rung, ladder, middle_rung, rung_at, rungs_near
 from umpbt.models._user_model import POINTER, Side
 
-NOISE = 1e-6  # in log g, relative to 1 + |log g|, before a dip counts as a fault of shape
+NOISE = 1e-6  # in log g, relative to its size, before a dip counts as a fault of shape, or a rise as real
 NEAR = 28  # rungs: a factor of about 1000
 
 
@@ -132,7 +132,7 @@ class CustomSide(Side):
         return self.derivatives(lambda points: self.log_g(y, points), theta)
 
     def estimate(self, y: Any) -> Any:
-        """The θ beside the best rung at which g is level, or the rung itself where g flattens out towards a bound."""
+        """The peak of g beside the best rung, or the rung itself where g flattens out towards a bound."""
         flat = np.ravel(y)
         theta = self._peak(flat, self._peak(flat, np.full(len(flat), self.moderate)), noise=0)
         ends = self.thetas.take(rung_at(self.thetas, theta) + np.array([[-1], [1]]), mode="clip")

@@ -53,7 +53,7 @@ def boundary(design: Design, theta: ArrayLike | None = None, *, ax: "Axes | None
     Parameters
     ----------
     design : Design
-        A two-sided design shows its two one-sided UMPBT(2γ) alternatives.
+        A two-sided design shows each of its alternatives on the one-sided boundary for 2γ.
     theta : array_like, optional
         Where to evaluate r; by default around θ*.
     ax : matplotlib.axes.Axes, optional
@@ -75,10 +75,10 @@ def boundary(design: Design, theta: ArrayLike | None = None, *, ax: "Axes | None
         sides = [model.design(log_gamma=design.log_gamma + math.log(2), alternative=s) for s in ("less", "greater")]
     given = None if theta is None else abscissae(theta, "theta", model.theta_domain, design.shape)
     ax = axes(ax, "alternative θ", "boundary r(θ)")
-    for side in sides:
+    for side, alternative in zip(sides, _thetas(design), strict=True):
         x = _span(side, _thetas, (0.06, 9)) if given is None else given
         curves = draw_curves(ax, x, model.crossing(x, side.log_gamma), [""] * len(labels))
-        extremes = np.ravel(side.theta), np.ravel(model.crossing(side.theta, side.log_gamma))
+        extremes = np.ravel(alternative), np.ravel(model.crossing(alternative, side.log_gamma))
         for curve, label, best, r in zip(curves, labels, *extremes, strict=True):
             text = f"θ* = {show(best)}, r = {show(r)}" + (label and f" ({label})")
             ax.plot(visible(best), visible(r), "o", color=curve.get_color(), label=text)

@@ -29,9 +29,8 @@ class Draws(NamedTuple):
         for size in sizes:
             y = self.design.model.draw(self.theta, (size, *self.shape), generator)
             # Kernels are fastest along the longer direction.
-            log_bf = np.asarray(
-                self.design.unchecked_log_bf(np.asarray(y, float, "F" if size * size > y.size else "C"))
-            )
+            y = np.asarray(y, float, "F" if size * size > y.size else "C")
+            log_bf = np.asarray(self.design.unchecked_log_bf(y))
             reject = log_bf > self.design.log_gamma
             yield TestedDraws(log_bf.transpose(replicates_last), reject.transpose(replicates_last))
 
@@ -82,9 +81,8 @@ def simulate(
     require_design(design)
     if not design.model.has_distribution:
         raise ValueError("design cannot be simulated, because its model was given no distribution for y")
-    truth = (
-        design.model.theta_domain.view(design.aligned(theta, "theta")[1], "theta") + 0.0
-    )  # a copy, without the −0 that samplers refuse
+    _, theta = design.aligned(theta, "theta")
+    truth = design.model.theta_domain.view(theta, "theta") + 0.0  # a copy, without the −0 that samplers refuse
     grid = common_shape(design=design, theta=truth)
     count = check_extent(grid, replicates)
     drawn = common_shape(**design.model.parameters, theta=truth) if grid else ()

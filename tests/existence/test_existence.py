@@ -4,6 +4,7 @@ import pickle
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 from hostile import VALUES, layouts
 from numpy.testing import assert_allclose, assert_array_equal
@@ -193,6 +194,21 @@ def test_no_alternative_beats_the_most_powerful(rng):
     best = problem.most_powerful(truth, gamma=gamma)
     powers = problem.power(best * np.array([1, 0.1, 0.5, 0.999, 1.001, 2, 10])[:, None], truth, gamma=gamma)
     assert (powers[0] >= powers[1:].max(axis=0)).all()
+
+
+def test_t_problem_refuses_labels_that_disagree():
+    ours, swapped = pd.Series({"a": 4, "b": 9}), pd.Series({"b": 9, "a": 4})
+    assert_allclose(OneSampleT(ours).log_bf(1, 2, ours), equation_30(1, 2, ours, ours), atol=1e-15)
+    for call in (
+        lambda: OneSampleT(ours, swapped),
+        lambda: OneSampleT(5).log_bf(ours, 1, swapped),
+        lambda: OneSampleT(ours).region(1, swapped, gamma=3),
+        lambda: OneSampleT(5).approximate_alternative(ours, gamma=swapped),
+        lambda: OneSampleT(5).power(ours, swapped, gamma=3),
+        lambda: OneSampleT(ours).most_powerful(1, swapped, gamma=3),
+    ):
+        with pytest.raises(ValueError, match="must have the labels"):
+            call()
 
 
 def test_t_problem_with_hostile_numbers():

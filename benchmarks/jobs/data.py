@@ -66,6 +66,18 @@ def one_table(size, rng):
     return Case(ours, {"chi2_contingency": peer})
 
 
+def named_columns(size, rng):
+    import pandas as pd
+
+    size = max(size, 100)  # enough to fill the table
+    frame = pd.DataFrame({"site": rng.integers(0, 4, size), "group": rng.choice(["O", "A", "B"], size)})
+
+    def peer():
+        return stats.chi2_contingency(pd.crosstab(frame["site"], frame["group"])).statistic
+
+    return full_case(partial(umpbt.contingency_test, frame, rows="site", columns="group"), 6, crosstab=peer)
+
+
 def goodness_of_fit(size, rng):
     counts = rng.multinomial(556, MENDEL, size)
 
@@ -121,6 +133,7 @@ JOBS = [
     Job("stack of 4x3 tables", partial(stack, "pearson"), 4, 15, largest=10**6),
     Job("stack of 4x3 tables, likelihood ratio", partial(stack, "likelihood-ratio"), largest=10**6),
     Job("contingency_test, one table", one_table, 3, 10, largest=1),
+    Job("contingency_test, named columns", named_columns, 1, 1, largest=10**6),
     Job("goodness_of_fit_test", goodness_of_fit),
     Job("from_pvalue, 1 df", partial(pvalues, 1), 1, 2),
     Job("from_pvalue, 4 df", partial(pvalues, 4), 2, 15, largest=10**6),

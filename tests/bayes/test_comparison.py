@@ -85,7 +85,7 @@ def test_arrays_keep_their_labels_and_cannot_be_changed():
 
 def test_tables_with_totals_and_stacks():
     expected = bayes.compare(umpbt.contingency_test(TABLE)).log_bf
-    framed = pd.DataFrame(TABLE).assign(All=np.sum(TABLE, axis=1))
+    framed = pd.DataFrame(TABLE, list("abcd")).assign(All=np.sum(TABLE, axis=1))
     assert bayes.compare(umpbt.contingency_test(framed)).log_bf == expected
     stack = [TABLE, np.zeros((4, 3))]
     for name, log_bf in bayes.compare(umpbt.contingency_test(stack)).log_bf.items():

@@ -122,6 +122,22 @@ def test_an_untestable_table_does_not_stop_the_others():
     assert_array_equal(result.min_expected[[0, 2, 3]], [14, np.nan, np.nan])
 
 
+@pytest.mark.parametrize("key", [(1, 2), (0, 1), (1, slice(1, None)), (..., 0), ([1, 0], [2, 0]), np.eye(2, 3) > 0])
+@pytest.mark.parametrize(
+    "test", [contingency_test, lambda x, **options: umpbt.goodness_of_fit_test(x[:, 0], **options)]
+)
+@pytest.mark.parametrize("read_first", [False, True])
+def test_a_stack_can_be_indexed(test, key, read_first):
+    tables = np.array([[[1, 0, 0], [0, 99, 5]], [[9, 4, 0], [3, 8, 0]], [[7, 2, 6], [1, 5, 9]]])
+    whole, indexed = (test(tables, alpha=[[0.05], [0.01]]) for _ in range(2))
+    for name in ("statistic", "df", "sparse", "log_bf", "pvalue", "min_expected", "expected"):
+        values = getattr(indexed if read_first else whole, name)
+        if name == "expected":
+            values = np.take(values, np.array([[0, 1, 2]] * 2)[key], axis=0)
+        assert_array_equal(getattr(indexed[key], name), values if name == "expected" else values[key], strict=True)
+    assert "BF10" in repr(indexed[key])
+
+
 def test_workers_give_the_same_bits(rng):
     tables = rng.poisson(2, (50_001, 3, 2))
     assert_array_equal(contingency_test(tables, workers=2).log_bf, contingency_test(tables).log_bf)
@@ -175,8 +191,6 @@ def test_proportional_rows_give_no_evidence(statistic):
     [
         [[None, 2], [3, 4]],
         np.ma.masked_equal([[1, 2], [3, 4]], 1),
-        pd.DataFrame([[None, 2], [3, 4]], dtype="Int64"),
-        pl.DataFrame({"a": [None, 3], "b": [2, 4]}),
     ],
 )
 def test_a_missing_count_gives_nan(table):
@@ -188,17 +202,16 @@ def test_a_missing_count_gives_nan(table):
 @pytest.mark.parametrize(
     ("table", "options", "error", "message"),
     [
-        ([[1, 2], [-3, 4]], {}, ValueError, r"at least 0, but table\[1, 0\] is -3"),
+        ([[1, 2], [-3, 4]], {}, ValueError, r"from 0 to .*, but table\[1, 0\] is -3"),
         (CANCER / 707, {}, ValueError, "whole counts"),
         (np.full((30, 30), 0.5), {}, ValueError, "whole counts"),
-        ([[1, np.inf], [3, 4]], {}, ValueError, "at most"),
+        ([[1, np.inf], [3, 4]], {}, ValueError, "0 to 1e290"),
         ([[5, 0], [3, 4]], {"statistic": "neyman"}, ValueError, r"table\[0, 1\] is 0"),
         ([1, 2, 3], {}, ValueError, "rows and columns"),
         (np.array(3), {}, ValueError, "rows and columns"),
         *((np.zeros(shape), {}, ValueError, "two rows") for shape in [(0, 0), (0, 3), (3, 0), (3, 3)]),
         ([[1, 2], [3]], {}, ValueError, "rectangular"),
         ([["1", "2"], ["3", "4"]], {}, TypeError, "real numbers"),
-        (pd.DataFrame({"a": ["1,200", "7"], "b": [1, 2], "c": [3, 4]}), {}, TypeError, "real numbers"),
         (CANCER, {"statistic": "g"}, ValueError, "statistic must be"),
         (CANCER, {"correction": "False"}, TypeError, "correction"),
         (CANCER, {"workers": 0}, ValueError, "workers"),

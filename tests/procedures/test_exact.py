@@ -132,7 +132,7 @@ def test_callers_table_can_change_afterwards():
         (lambda: umpbt.poisson_test(-1, 1, 1), "k is -1"),
         (lambda: umpbt.poisson_test(1, 0, 1), "0 where there is no exposure"),
         (lambda: umpbt.fisher_test([[1, 2, 3], [4, 5, 6]]), r"not \(2, 3\)"),
-        (lambda: umpbt.fisher_test(3), r"not \(\)"),
+        (lambda: umpbt.fisher_test(3), r"shape \(\)"),
         (lambda: umpbt.fisher_test([[1, 2], [3.5, 4]]), r"table\[1, 0\] is 3.5"),
         (lambda: umpbt.fisher_test([[1e12, 2], [3, 4]]), "total must be at most"),
         (lambda: umpbt.from_z(1, alternative="both"), "alternative must be"),

@@ -121,7 +121,7 @@ NAMES = ["round yellow", "round green", "wrinkled yellow", "wrinkled green"]
         (pd.Series(PEAS, NAMES), pd.Series(RATIOS, NAMES).sort_index()),
         (pd.Series(PEAS, NAMES, dtype="Int64"), RATIOS),
         (pd.Series([*PEAS, 556], [*NAMES, "All"]), RATIOS),
-        (pd.DataFrame([PEAS], columns=NAMES), pd.Series(RATIOS, NAMES)[::-1]),
+        (pd.DataFrame([PEAS], ["Mendel"], NAMES), pd.Series(RATIOS, NAMES)[::-1]),
         (Counter(np.repeat(NAMES, PEAS)[::-1]), dict(zip(NAMES, RATIOS, strict=True))),
         (pl.Series(PEAS), pl.Series(RATIOS * 556)),
         *zip(hostile.layouts(PEAS).values(), hostile.layouts(RATIOS).values(), strict=True),

@@ -82,7 +82,7 @@ def _of_table(log_bf: Callable[..., Float]) -> Callable[[Result], Any]:
     """A Dirichlet Bayes factor, for one two-way table within their limits."""
 
     def of_result(result: Result) -> Any:
-        counts = getattr(result, "_counts", None)
+        counts = getattr(result, "table", None)
         if counts is None or sum(counts.shape) > MOST_LINES or counts.sum(dtype=float) > LARGEST_TOTAL:
             return None
         return log_bf(counts, margins=False)

@@ -5,13 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._interop.counts import COUNT, IntoFrame, Names, Roles
 from umpbt._support.threads import map_slices, threaded
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, common_shape, refuse
 from umpbt.bayes import _albert, _empirical_dirichlet
-from umpbt.procedures._counts import check_counts, table_statistics
-from umpbt.procedures._tables import read_table
-from umpbt.procedures._totals import without_totals
+from umpbt.procedures._counts import read_table, table_statistics
 
 PRECISION = Domain("between 1e-100 and 1e100", 1e-100, 1e100)
 LARGEST_TOTAL = 1e12  # rounding costs the log Bayes factor about 1e-16 of the total
@@ -20,7 +19,15 @@ CHUNK = 2**15  # terms at a time, to stay in the cache
 
 @threaded
 def albert_log_bf(
-    table: ArrayLike, precision: ArrayLike | None = None, *, margins: bool | None = None, workers: int = 1
+    table: ArrayLike | IntoFrame,
+    precision: ArrayLike | None = None,
+    *,
+    rows: Names = None,
+    columns: Names = None,
+    counts: Names = None,
+    by: Names = None,
+    margins: bool | None = None,
+    workers: int = 1,
 ) -> Float:
     """The log of Albert's (1990) Bayes factor against independence.
 
@@ -35,8 +42,8 @@ def albert_log_bf(
         left out. At most 60 rows and columns together, and a total of at most 1e12.
     precision : array_like, optional
         K, which broadcasts with the stack. By default, the K that gives the largest Bayes factor.
-    margins : bool, optional
-        Whether the last row and column hold totals, as in `umpbt.contingency_test`.
+    rows, columns, counts, by, margins : optional
+        What a frame's columns hold, and whether there are totals, as in `umpbt.contingency_test`.
     workers : int, default 1
         Threads for a stack; -1 means every core.
 
@@ -56,12 +63,21 @@ def albert_log_bf(
     >>> print(f"{np.exp(umpbt.bayes.albert_log_bf(table)):.2f}")
     2.99
     """
-    return _for_each_table(_albert.log_bfs, table, precision, margins, cost=2**15)
+    cells = read_table(table, Roles(rows, columns, counts, by), margins).values
+    return _for_each_table(_albert.log_bfs, cells, precision, cost=2**15)
 
 
 @threaded
 def empirical_dirichlet_log_bf(
-    table: ArrayLike, precision: ArrayLike | None = None, *, margins: bool | None = None, workers: int = 1
+    table: ArrayLike | IntoFrame,
+    precision: ArrayLike | None = None,
+    *,
+    rows: Names = None,
+    columns: Names = None,
+    counts: Names = None,
+    by: Names = None,
+    margins: bool | None = None,
+    workers: int = 1,
 ) -> Float:
     """The log Bayes factor of a Dirichlet prior centred on the table's own margins.
 
@@ -76,8 +92,8 @@ def empirical_dirichlet_log_bf(
     precision : array_like, optional
         K, which broadcasts with the stack. By default, the K that gives the largest Bayes factor.
         That is infinite for an r×c table with fewer than r + c − 1 occupied cells.
-    margins : bool, optional
-        Whether the last row and column hold totals, as in `umpbt.contingency_test`.
+    rows, columns, counts, by, margins : optional
+        What a frame's columns hold, and whether there are totals, as in `umpbt.contingency_test`.
     workers : int, default 1
         Threads for a large stack; -1 means every core.
 
@@ -91,27 +107,18 @@ def empirical_dirichlet_log_bf(
     >>> print(f"{np.exp(umpbt.bayes.empirical_dirichlet_log_bf(table)):.2f}")
     3.06
     """
-    return _for_each_table(_empirical_dirichlet.log_bfs, table, precision, margins, cost=1)
-
-
-def _read(table: ArrayLike, margins: bool | None) -> FloatArray:
-    """The counts without labels or totals, by the rules of `contingency_test`."""
-    cells, row_labels, column_labels = read_table(table, margins)
-    counts = check_counts(cells, "table")
-    if margins or (margins is None and counts.ndim == 2):
-        return without_totals(counts, row_labels, column_labels, margins)
-    return counts
+    cells = read_table(table, Roles(rows, columns, counts, by), margins).values
+    return _for_each_table(_empirical_dirichlet.log_bfs, cells, precision, cost=1)
 
 
 def _for_each_table(
     log_bfs: Callable[[FloatArray, FloatArray | None], FloatArray],
-    table: ArrayLike,
+    cells: np.ndarray,
     precision: ArrayLike | None,
-    margins: bool | None,
     cost: int,
 ) -> Float:
     """Give `log_bfs` the tables that can be tested, a chunk at a time; the others get NaN."""
-    counts = _read(table, margins)
+    counts = np.asarray(COUNT.view(cells, "table"))
     totals = np.einsum("...ij->...", counts)
     refuse(totals > LARGEST_TOTAL, "the total of table", totals, f"at most {LARGEST_TOTAL:g}")
     precisions = None if precision is None else PRECISION.view(precision, "precision")

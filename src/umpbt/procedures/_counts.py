@@ -1,4 +1,4 @@
-"""What the tests of independence and of goodness of fit share: from counts, through the kernel, to a result."""
+"""What the tests of counts share: from the caller's object, through the kernel, to a result."""
 
 import math
 from typing import Any, Literal, TypeAlias
@@ -6,33 +6,48 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from umpbt import _core
-from umpbt._support.arrays import as_floats
+from umpbt._interop.counts import Counts, Roles, read_labelled
+from umpbt._interop.labels import Labels
+from umpbt._support.arrays import PLAIN, as_floats
 from umpbt._support.threads import map_slices
 from umpbt._support.typing import Float, FloatArray
-from umpbt._support.validation import check_choice, describe_first, refuse
-from umpbt.procedures._options import Options, chi2_design
+from umpbt._support.validation import check_choice, check_flags, describe_first
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.procedures._designs import design_for
+from umpbt.procedures._options import Options
 from umpbt.procedures._table_result import TableResult
+from umpbt.procedures._totals import find_totals
 
 Statistic: TypeAlias = Literal["pearson", "likelihood-ratio", "neyman"]
 
-LARGEST_COUNT = 1e290  # as in the kernel: no total can overflow
 KERNEL = _core.kernels("tables")
 
 
-def as_counts(value: object, name: str) -> np.ndarray:
-    """An array that the kernel can read, which is the caller's own wherever possible. The kernel checks it."""
-    if type(value) is not np.ndarray or value.dtype.char not in "dflqihbLQIHB" or not value.dtype.isnative:
-        value = as_floats(value, name)
-    return value if value.flags.aligned else value.copy()
+def read_counts(value: Any, name: str, roles: Roles | None, ways: int) -> Counts:
+    """Counts in an array that the kernel can read and check, which is the caller's own wherever possible."""
+    if type(value) not in PLAIN and hasattr(type(value), "columns"):
+        from umpbt._interop.tables import read_frame  # which imports Narwhals
+
+        return read_frame(value, name, roles, ways)
+    if roles and not (roles.rows is roles.columns is roles.counts is roles.by is None):
+        raise TypeError(f"{name} must be a frame for its columns to be named, not {type(value).__name__}")
+    cells, labels, origin = (value, (), None) if type(value) in PLAIN else read_labelled(value)
+    if type(cells) is not np.ndarray or cells.dtype.char not in "dflqihbLQIHB" or not cells.dtype.isnative:
+        cells = as_floats(cells, name)
+    return Counts(cells if cells.flags.aligned else cells.copy(), labels, origin)
 
 
-def check_counts(counts: np.ndarray, name: str) -> FloatArray:
-    """The counts as float64, or an error that names the first that is not a count."""
-    values = as_floats(counts, name)
-    refuse(values < 0, name, values, "counts, which are at least 0")
-    refuse(values > LARGEST_COUNT, name, values, f"counts of at most {LARGEST_COUNT:g}")
-    refuse(np.floor(values) < values, name, values, "whole counts, not proportions, percentages or weights")
-    return values
+def read_table(table: Any, roles: Roles, margins: bool | None) -> Counts:
+    """A two-way table or a stack of them, without any totals."""
+    if margins is not None:
+        check_flags(margins=margins)
+    counts = read_counts(table, "table", roles, 2)
+    if counts.values.ndim < 2:
+        advice = ". For counts indexed by two levels, pass table.unstack(fill_value=0)" if counts.labels else ""
+        raise ValueError(f"table must have rows and columns of counts, but has shape {counts.values.shape}{advice}")
+    for axis, place in find_totals(counts, "table", 2, margins).items():
+        counts = counts.without(axis, place)
+    return counts
 
 
 def table_statistics(
@@ -55,16 +70,16 @@ def table_statistics(
 
 
 def conclude(
-    found: Any, stack: tuple[int, ...], options: Options, ddof: Float | None = None, **more: Any
+    found: Any, stack: tuple[int, ...], labels: Labels, options: Options, ddof: Float | None = None, **more: Any
 ) -> TableResult:
-    """The result for a stack of this shape. In the design, a table with no df borrows another's."""
+    """The result for a stack of this shape, in which each table has the design of its own df."""
     statistic, df = found.statistic.reshape(stack)[()], found.df.reshape(stack)[()]
     least, most = found.least_df, found.most_df
     if ddof is not None:
         statistic, df = np.where(df > ddof, statistic, np.nan)[()], np.where(df > ddof, df - ddof, np.nan)[()]
         least, most = np.fmin.reduce(df, None, initial=np.inf), np.fmax.reduce(df, None, initial=0)
-    design = chi2_design(np.float64(most or 1) if least >= most else np.where(df > 0, df, most), options)
-    return TableResult(design, statistic, _df=df, _sparse=found.sparse.reshape(stack)[()], **more)
+    design, labels = design_for(ChiSquared, statistic, labels, df=(most or 1) if least >= most else df, **options)
+    return TableResult(design, statistic, labels, _df=df, _sparse=found.sparse.reshape(stack), **more)
 
 
 def refuse_untestable(result: TableResult, counts: np.ndarray, name: str, needs: str) -> None:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._interop.labels import Axis
+from umpbt._interop.counts import COUNT, IntoFrame, Names, Roles
+from umpbt._interop.labels import align
 from umpbt._support.threads import threaded
 from umpbt._support.typing import FloatArray
 from umpbt._support.validation import Domain, check_flags, common_shape, describe_first, first_index, refuse
 from umpbt.procedures._categories import read_categories
-from umpbt.procedures._counts import Statistic, check_counts, conclude, refuse_untestable, table_statistics
+from umpbt.procedures._counts import Statistic, conclude, refuse_untestable, table_statistics
 from umpbt.procedures._options import Options
 from umpbt.procedures._table_result import TableResult
 
@@ -24,11 +25,15 @@ ROUNDING = 1e-11  # a δ this small comes from computing the probabilities, howe
 
 @threaded
 def goodness_of_fit_test(
-    observed: ArrayLike | Mapping[Any, float],
+    observed: ArrayLike | IntoFrame | Mapping[Any, float],
     expected: ArrayLike | Mapping[Any, float] | None = None,
     *,
+    categories: Names = None,
+    counts: Names = None,
+    by: Names = None,
     ddof: ArrayLike = 0,
     statistic: Statistic = "pearson",
+    margins: bool | None = None,
     allow_sparse: bool = False,
     alpha: ArrayLike | None = None,
     gamma: ArrayLike | None = None,
@@ -42,17 +47,26 @@ def goodness_of_fit_test(
 
     Parameters
     ----------
-    observed : array_like, shape (..., k), or dict
+    observed : array_like, shape (..., k), dict or frame
         Counts, with the categories on the last axis. A missing count gives NaN. A frame with one
         column of counts, as from ``value_counts``, is one sample.
     expected : array_like, shape (..., k), or dict, optional
         Probabilities that sum to 1, or counts that sum to the observed total, up to an error too small
         to matter. The default is uniform. If both arguments have labels they are matched by label, and
         a category that `observed` lacks has a count of 0.
+    categories : column name or list of them, optional
+        The frame's classification, for one row to a subject. Levels are sorted, or are those that a
+        categorical column declares, used or not. Subjects with a missing label are left out.
+    counts : column name, optional
+        How many subjects each row stands for. Without `categories`, a list of the columns of counts.
+    by : column name or list of them, optional
+        Test each group, as a labelled stack. Without `categories`, each row is a sample that this labels.
     ddof : int or array_like, default 0
         The number of parameters estimated from the counts: df is k − 1 − ddof.
     statistic : {"pearson", "likelihood-ratio", "neyman"}, default "pearson"
         Neyman's modified χ² divides by the observed counts, so none may be 0.
+    margins : bool, optional
+        Whether a category is the total of the others, as in `contingency_test`.
     allow_sparse : bool, default False
         Keep Pearson's statistic even where a few thinly expected cells inflate it. By default the
         likelihood-ratio statistic then takes its place, and the result's `sparse` is true.
@@ -72,37 +86,31 @@ def goodness_of_fit_test(
     0.470 3 0.090
     """
     check_flags(allow_sparse=allow_sparse)
-    estimated = WHOLE.view(ddof, "ddof")
-    counts, weights, labels, samples = read_categories(observed, expected)
-    if counts.shape[:-1] != weights.shape[:-1] and weights.ndim > 1:
-        counts = np.broadcast_to(counts, common_shape(observed=counts, expected=weights))
-    stack, categories = counts.shape[:-1], counts.shape[-1]
-    spread = np.broadcast_to(weights, counts.shape) if stack else weights
-    tally = table_statistics(counts, spread, statistic, False, allow_sparse)
-    if tally.any_invalid:
-        check_counts(counts, "observed")
-    n = tally.totals.reshape(stack)
+    cells, weights, labels, samples = read_categories(observed, expected, Roles(by, categories, counts), margins)
+    if cells.shape[:-1] != weights.shape[:-1] and weights.ndim > 1:
+        cells = np.broadcast_to(cells, common_shape(observed=cells, expected=weights))
+    stack, size = cells.shape[:-1], cells.shape[-1]
+    spread = np.broadcast_to(weights, cells.shape) if stack else weights
+    found = table_statistics(cells, spread, statistic, False, allow_sparse)
+    if found.any_invalid:
+        COUNT.view(cells, "observed")
+    n = found.totals.reshape(stack)
     if expected is not None:
-        _refuse_impossible(counts, weights, labels)
+        _refuse_impossible(cells, weights, labels)
         _refuse_total(n, weights)
 
+    samples, aligned = align(samples, ddof=ddof)
+    estimated = WHOLE.view(aligned["ddof"], "ddof")
     adjusted = estimated.ndim > 0 or estimated != 0
     if adjusted:
         common_shape(observed=n, ddof=estimated)
-        refuse(estimated >= categories - 1, "ddof", estimated, f"below {categories - 1}, to leave a degree of freedom")
+        refuse(estimated >= size - 1, "ddof", estimated, f"below {size - 1}, to leave a degree of freedom")
     options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
     factors = {"_row_totals": n, "_weights": weights, "_one_way": True}
-    result = conclude(
-        tally,
-        stack,
-        options,
-        estimated if adjusted else None,
-        labels=() if samples is None else (Axis(getattr(samples, "name", None), samples),),
-        **factors,
-    )
-    if not stack and (np.isnan(result.statistic).any() if adjusted else math.isnan(tally.statistic[0])):
+    result = conclude(found, stack, samples, options, estimated if adjusted else None, **factors)
+    if not stack and (np.isnan(result.statistic).any() if adjusted else math.isnan(found.statistic[0])):
         needs = "a count above 0, and at least ddof + 2 categories in which something is expected"
-        refuse_untestable(result, counts, "observed", needs)
+        refuse_untestable(result, cells, "observed", needs)
     return result
 
 

@@ -6,12 +6,17 @@ from numpy.typing import ArrayLike
 from umpbt._base import Result
 from umpbt._base.evidence import Rows
 from umpbt._support.immutable import lazy
-from umpbt._support.report import show
+from umpbt._support.report import show, show_flags
 from umpbt._support.typing import Bool, Float, FloatArray
 
 
 class TableResult(Result):
     """The outcome of `contingency_test` or `goodness_of_fit_test`: a `Result` with the expected counts.
+
+    Attributes
+    ----------
+    table : ndarray or None
+        The counts of a single two-way table as they were tested: tabulated, and without totals.
 
     Examples
     --------
@@ -25,13 +30,13 @@ class TableResult(Result):
 
     __module__ = "umpbt"
 
+    table: np.ndarray | None = None
     # Expected counts are kept as their factors, which take less room and are not the caller's to change.
     _df: Float
     _sparse: Bool
     _row_totals: np.ndarray  # (..., rows), or (...) for goodness of fit
     _weights: np.ndarray  # (..., columns): the column totals, or the null's probabilities or counts
     _one_way: bool
-    _counts: np.ndarray | None = None  # of a single two-way table, for `bayes.compare`
 
     @property
     def df(self) -> Float:
@@ -65,7 +70,7 @@ class TableResult(Result):
 
     def _own_axes(self, attribute: str) -> int:
         ways = 1 if self._one_way else 2
-        return {"_row_totals": ways - 1, "_weights": 1, "_counts": 2, "expected": ways}.get(attribute, 0)
+        return {"_row_totals": ways - 1, "_weights": 1, "table": 2, "expected": ways}.get(attribute, 0)
 
     def _columns(self) -> dict[str, ArrayLike]:
         return {**super()._columns(), "df": self.df, "min_expected": self.min_expected, "sparse": self.sparse}
@@ -76,6 +81,7 @@ class TableResult(Result):
         if sparse := np.count_nonzero(self.sparse):
             which = f"{sparse} of {self.sparse.size}" if self.sparse.ndim else "yes"
             first["sparse"] = f"{which}, so the likelihood-ratio statistic replaces Pearson's"
+            first |= {"is sparse": (show_flags, self.sparse)} if self.sparse.ndim else {}
         return {**first, "least expected count": (show, self.min_expected), **rows}
 
 

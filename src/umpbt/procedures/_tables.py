@@ -1,42 +1,25 @@
 """The χ² test of a two-way table (section 3.2.1 of the paper)."""
 
 import math
-from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._interop.counts import COUNT, IntoFrame, Names, Roles
 from umpbt._support.threads import threaded
 from umpbt._support.validation import check_flags
-from umpbt.procedures._columns import split_frame
-from umpbt.procedures._counts import (
-    Statistic,
-    as_counts,
-    check_counts,
-    conclude,
-    refuse_untestable,
-    table_statistics,
-)
+from umpbt.procedures._counts import Statistic, conclude, read_table, refuse_untestable, table_statistics
 from umpbt.procedures._options import Options
 from umpbt.procedures._table_result import TableResult
-from umpbt.procedures._totals import may_hold_totals, named_total, without_totals
-
-
-def read_table(table: ArrayLike, margins: bool | None) -> tuple[np.ndarray, list[Any] | None, list[Any] | None]:
-    """A table or stack as counts, still unchecked and with any totals, and its row and column labels."""
-    if margins is not None:
-        check_flags(margins=margins)
-    cells, row_labels, column_labels = split_frame(table, "table")
-    counts = as_counts(cells, "table")
-    if counts.ndim < 2:
-        raise ValueError(f"table must have rows and columns of counts, but has shape {counts.shape}")
-    return counts, row_labels, column_labels
 
 
 @threaded
 def contingency_test(
-    table: ArrayLike,
+    table: ArrayLike | IntoFrame,
     *,
+    rows: Names = None,
+    columns: Names = None,
+    counts: Names = None,
+    by: Names = None,
     statistic: Statistic = "pearson",
     correction: bool = False,
     margins: bool | None = None,
@@ -53,17 +36,23 @@ def contingency_test(
 
     Parameters
     ----------
-    table : array_like, shape (..., r, c)
-        Counts: one table, or a stack. A pandas or Polars frame may name its rows in leading columns
-        that are not numbers. A missing count gives NaN.
+    table : array_like, shape (..., r, c), or frame
+        Counts: one table, or a stack. A missing count in an array gives NaN. A frame needs its columns
+        named, unless it is a crosstab or plainly a small table.
+    rows, columns : column name or list of them, optional
+        The frame's two classifications, for one row to a subject. Levels are sorted, and subjects with
+        a missing label are left out. With `rows` alone, the other columns hold counts.
+    counts : column name, optional
+        How many subjects each row stands for. Without `columns`, a list of the columns of counts.
+    by : column name or list of them, optional
+        Test each group's table, as a stack labelled by the sorted groups.
     statistic : {"pearson", "likelihood-ratio", "neyman"}, default "pearson"
         Neyman's modified χ² divides by the observed counts, so none may be 0.
     correction : bool, default False
         Apply Yates's correction to 2×2 tables, never past the expected count. Larger tables are unchanged.
     margins : bool, optional
-        True drops the last row, the last column or both, whichever are totals. False says that all is
-        data. By default a single table loses the totals labelled All, Total or Sum, and raises if it
-        seems to hold others; a stack is taken as it is.
+        True drops the row, the column or both that are the sum of the others. False says that all is data.
+        By default such a line is dropped if it is labelled as a total, and else raises unless chance explains it.
     allow_sparse : bool, default False
         Keep Pearson's statistic even where a few thinly expected cells inflate it. By default the
         likelihood-ratio statistic then takes its place, and the result's `sparse` is true.
@@ -83,30 +72,15 @@ def contingency_test(
     12.654 6 3.5217
     """
     check_flags(correction=correction, allow_sparse=allow_sparse)
-    counts, row_labels, column_labels = read_table(table, margins)
-    stack = counts.shape[:-2]
-    if margins:
-        counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, True)
-    tally = table_statistics(counts, None, statistic, correction, allow_sparse)
-    if tally.any_invalid:
-        check_counts(counts, "table")
-    if margins is None and not stack:
-        labelled = column_labels and (named_total(row_labels), named_total(column_labels)) != (None, None)
-        if labelled or may_hold_totals(tally.totals[:, 0].tolist(), len(counts)):
-            counts = without_totals(check_counts(counts, "table"), row_labels, column_labels, None)
-            tally = table_statistics(counts, None, statistic, correction, allow_sparse)
-
-    rows, totals = counts.shape[-2], tally.totals.T.reshape((*stack, len(tally.totals)))
+    cells, labels, _ = read_table(table, Roles(rows, columns, counts, by), margins)
+    found = table_statistics(cells, None, statistic, correction, allow_sparse)
+    if found.any_invalid:
+        COUNT.view(cells, "table")
+    stack, height = cells.shape[:-2], cells.shape[-2]
+    totals = found.totals.T.reshape((*stack, len(found.totals)))
     options: Options = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
-    result = conclude(
-        tally,
-        stack,
-        options,
-        _row_totals=totals[..., :rows],
-        _weights=totals[..., rows:],
-        _one_way=False,
-        _counts=None if stack else counts.copy(),
-    )
-    if not stack and math.isnan(tally.statistic[0]):
-        refuse_untestable(result, counts, "table", "at least two rows and two columns that are not empty")
+    factors = {"_row_totals": totals[..., :height], "_weights": totals[..., height:], "_one_way": False}
+    result = conclude(found, stack, labels[:-2], options, table=None if stack else cells.copy(), **factors)
+    if not stack and math.isnan(found.statistic[0]):
+        refuse_untestable(result, cells, "table", "at least two rows and two columns that are not empty")
     return result

@@ -8,6 +8,7 @@ import numpy as np
 from umpbt import _core
 from umpbt._support.grouping import group
 from umpbt._support.typing import FloatArray
+from umpbt.models._chi_squared import ChiSquared
 from umpbt.procedures._counts import Statistic, table_statistics
 from umpbt.simulation._chunks import TestedDraws
 from umpbt.simulation._multinomial import multinomial_sampler
@@ -53,7 +54,8 @@ class TableDraws(NamedTuple):
     def _designs(self, df: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Each table's θ and log γ, solved once for each distinct df. θ is NaN where no UMPBT exists."""
         distinct, place = group(np.fmin(df, self.df))
+        model = ChiSquared(distinct)
         if self.alpha is None:
-            return _core.chi2_optimum(self.log_gamma, distinct)[0].take(place, axis=1), self.log_gamma
-        theta, log_gamma, _ = _core.chi2_match(self.alpha, distinct)
+            return model.optimum(self.log_gamma, 1)[0].take(place, axis=1), self.log_gamma
+        theta, log_gamma, _ = model.match(self.alpha, 1)
         return np.where(theta > 0, theta, np.nan).take(place, axis=1), log_gamma.take(place, axis=1)

@@ -114,7 +114,8 @@ cdef inline Py_ssize_t read_run(
     cdef const char* first = stack.data + table * stack.table_step + row * stack.row_step + column * step
     gather(stack, first, Walk(count=full, step=LANES * step, lanes=LANES, lane_step=step), run)
     if rest:
-        gather(stack, first + full * LANES * step, Walk(count=1, step=0, lanes=rest, lane_step=step), run + full * LANES)
+        first += full * LANES * step
+        gather(stack, first, Walk(count=1, step=0, lanes=rest, lane_step=step), run + full * LANES)
     return full + (rest > 0)
 
 

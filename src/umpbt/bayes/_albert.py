@@ -14,10 +14,15 @@ import numpy as np
 from umpbt import _core
 from umpbt._support.typing import FloatArray
 from umpbt.bayes._importance import Gaussians, log_integral
-from umpbt.bayes._maximise import STENCIL, maximise, parabola_peak
 
 MOST_LINES = 60  # the integral has a dimension for each row and column
-STEP = 0.1
+MOST_STEPS = 200  # of a search; those for a mode or for the best precision usually take a few
+LONGEST_STEP = 2  # towards a mode, in the log of a probability
+CLOSE_ENOUGH = 1e-3  # a squared step, in variances
+LEAST_CURVATURE = 0.1  # of a mode, relative to its diagonal: along a ridge there is almost none
+FEW_STARTS, MANY_STARTS = 2**6, 2**10  # every set of up to 6 rows, and of up to 10
+NEGLECTED = 1e-3  # the weight of a line that a start does not favour
+SPACING = 0.1  # of the three values of log(1 + n / K) that a parabola goes through
 
 
 class Integrand:
@@ -45,7 +50,7 @@ class Integrand:
         inside = (w > 0).all(axis=0)
         w = np.where(inside, w, 1)
         value = self.constant - (_core.log_gamma_excess(precision + self.total) - _core.log_gamma_excess(precision))
-        value = value + 2 * np.log(w).sum(axis=0)
+        value = value + 2 * np.log(w).sum(axis=0)  # the Jacobian 3 w², whose 3 is in the constant
         means = []
         for side, margin in zip(self.sides, self.margins, strict=True):
             cubes = w[side] * w[side] * w[side]
@@ -65,9 +70,12 @@ class Integrand:
         return rest + (self.table > 0), rest - p * (p / (p + 0.5)) * ratio / (1 + ratio)
 
     def climb(self, precision: FloatArray, a: FloatArray, b: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """The modes uphill from (a, b), by Newton steps on a and b in turn towards a ∝ Σⱼ slope + 2/3."""
+        """The modes uphill from (a, b), by Newton steps on a and b in turn towards a ∝ Σⱼ slope + 2/3.
+
+        The 2/3 is the Jacobian's power of w³.
+        """
         point = [a, b]
-        for _ in range(200):
+        for _ in range(MOST_STEPS):
             moved = 0.0
             for side, axis in enumerate((2, 1)):
                 first, second = (slope.sum(axis=axis) for slope in self._slopes(precision, *point))
@@ -75,9 +83,9 @@ class Integrand:
                 gain, gap = count / (count - second), np.log(count / point[side])
                 weight = gain * point[side]
                 step = gain * (gap - (weight * gap).sum(axis=1, keepdims=True) / weight.sum(axis=1, keepdims=True))
-                point[side] = _normalised(point[side] * np.exp(step.clip(-2, 2)))
+                point[side] = _normalised(point[side] * np.exp(step.clip(-LONGEST_STEP, LONGEST_STEP)))
                 moved = max(moved, (step * step * (count - second)).max())
-            if moved < 1e-3:  # in variances
+            if moved < CLOSE_ENOUGH:
                 break
         return point[0], point[1]
 
@@ -92,34 +100,31 @@ class Integrand:
         for side, shares, axis in ((rows, a, 2), (columns, b, 1)):
             lines = shares.shape[1]
             unit, worth = np.eye(lines), information[:, None, None]
-            w[:, side] = np.cbrt(shares * (1 - lines / (3 * (worth[:, 0] + lines))))
+            w[:, side] = np.cbrt(shares * (1 - lines / (3 * (worth[:, 0] + lines))))  # the shares of Σw³ at its mode
             cells[:, side, side] = unit * second.sum(axis=axis)[:, None]
             centring[:, side, side] = unit - shares[:, None]
             surplus = worth - first.sum(axis=(1, 2), keepdims=True)
-            scales[:, side, side] = (surplus * centring[:, side, side] - (worth + 2 * lines / 3) * unit) * shares[
-                :, :, None
-            ]
+            per_share = surplus * centring[:, side, side] - (worth + 2 * lines / 3) * unit
+            scales[:, side, side] = per_share * shares[:, :, None]
         own = first - second
         unit_step = (np.concatenate([own.sum(axis=2), own.sum(axis=1)], axis=1) + 2 / 3) ** -0.5
         hessian = (centring.mT @ cells @ centring + scales) * unit_step[:, :, None] * unit_step[:, None]
         curvatures, axes = np.linalg.eigh(-hessian)
-        spread = (
-            (unit_step * w / 3)[:, :, None] * axes / np.sqrt(np.maximum(curvatures, 0.1))[:, None]
-        )  # a ridge is flat
+        spread = (unit_step * w / 3)[:, :, None] * axes / np.sqrt(curvatures.clip(LEAST_CURVATURE))[:, None]
         found = Gaussians(self(w.T, precision, information), w, np.linalg.cholesky(spread @ spread.mT))
         return found._replace(log_weight=found.log_weight - found.log_peaks())
 
     def starts(self, most: int) -> tuple[FloatArray, FloatArray]:
         """The margins, a start that favours each column, and up to `most` that favour sets of rows."""
-        table = self.table + 0.5
+        table = self.table + 0.5  # so that no start has a probability of 0
         rows, columns = table.shape
         if 2**rows <= most:
             sets = np.arange(1, 2**rows - 1)[:, None] >> np.arange(rows) & 1
-        else:
+        else:  # each row, all but each, and sets of from a tenth to nine tenths of the rows
             scattered = np.random.default_rng(0).random((most, rows)) < np.linspace(0.1, 0.9, most)[:, None]
             sets = np.vstack([np.eye(rows), 1 - np.eye(rows), scattered])
-        a = np.vstack([table.sum(axis=1), table.T, sets + 1e-3])
-        b = np.vstack([table.sum(axis=0), np.eye(columns) + 1e-3, (sets + 1e-3) @ _normalised(table)])
+        a = np.vstack([table.sum(axis=1), table.T, sets + NEGLECTED])
+        b = np.vstack([table.sum(axis=0), np.eye(columns) + NEGLECTED, (sets + NEGLECTED) @ _normalised(table)])
         return _normalised(a), _normalised(b)
 
 
@@ -130,8 +135,9 @@ def _normalised(rows: FloatArray) -> FloatArray:
 def _sampler(integrand: Integrand, precision: float, starts: int) -> tuple[Gaussians, FloatArray]:
     """Gaussians at all the modes, and the information that suits the highest."""
     a, b = integrand.climb(np.array([precision]), *integrand.starts(starts))
-    if starts and np.ptp(np.log(a), axis=0).max() > 0.5:  # two modes may mean many: try every set of up to 10 rows
-        a, b = integrand.climb(np.array([precision]), *integrand.starts(2**10))
+    # Modes are told apart by log a: a gap of 0.5 surely makes two, which may mean many, and one under 0.1 a repeat.
+    if starts and np.ptp(np.log(a), axis=0).max() > 0.5:
+        a, b = integrand.climb(np.array([precision]), *integrand.starts(MANY_STARTS))
     _, different = np.unique(np.log(a).round(1), axis=0, return_index=True)
     a, b = a[different], b[different]
     precisions = np.full(len(a), precision)
@@ -143,35 +149,33 @@ def _sampler(integrand: Integrand, precision: float, starts: int) -> tuple[Gauss
 
 def log_bf_at(integrand: Integrand, precision: float) -> float:
     """The log Bayes factor at one precision."""
-    proposal, information = _sampler(integrand, precision, 64)
+    proposal, information = _sampler(integrand, precision, FEW_STARTS)
     return log_integral(lambda w: integrand(w, np.array([precision]), information), proposal)
 
 
 def _rough_precision(integrand: Integrand) -> float:
-    """The precision that maximises Laplace's approximation."""
-
-    def profile(log_precision: FloatArray) -> FloatArray:
-        precision = np.exp(log_precision[0])
-        a, b = integrand.climb(
-            precision, *(np.tile(m / integrand.total, (len(precision), 1)) for m in integrand.margins)
-        )
-        return integrand.laplace(precision, integrand.information(precision, a, b), a, b).log_weight[None]
-
-    place, _ = maximise(profile, np.arange(-4, np.log(integrand.total) + 10, 0.3)[None], rounds=0)
-    return float(np.exp(place[0]))
+    """The precision that maximises Laplace's approximation, on a grid from near 0 to far beyond the total."""
+    grid = np.exp(np.arange(-4, np.log(integrand.total) + 10, 0.3))
+    a, b = integrand.climb(grid, *(np.tile(margin / integrand.total, (len(grid), 1)) for margin in integrand.margins))
+    return float(grid[integrand.laplace(grid, integrand.information(grid, a, b), a, b).log_weight.argmax()])
 
 
 def largest_log_bf(integrand: Integrand) -> float:
-    """The largest log Bayes factor, by parabolas in u = log(1 + n / K), where u = 0 is the null itself."""
+    """The largest log Bayes factor, by parabolas in u = log(1 + n / K), where u = 0 is the null itself.
+
+    Each goes through three estimates from one sample, whose errors then cancel. A solver would need a fixed function.
+    """
     u = np.log1p(integrand.total / _rough_precision(integrand))
-    for _ in range(20):
-        centre = max(u, 1.01 * STEP)
-        precisions = integrand.total / np.expm1(centre + STEP * STENCIL)
+    for _ in range(MOST_STEPS):
+        centre = max(u, 1.01 * SPACING)  # so that all three precisions are finite
+        precisions = integrand.total / np.expm1(centre + SPACING * np.arange(-1, 2))
         proposal, information = _sampler(integrand, precisions[1], 0)
         points, log_density = map(np.hstack, zip(*islice(proposal.batches(), len(proposal.mean)), strict=True))
         logs = np.array([integrand(points, precision[None], information) for precision in precisions])
-        shift, _ = parabola_peak(np.logaddexp.reduce(logs - log_density, axis=1))
-        u = centre + STEP * shift
+        left, middle, right = np.logaddexp.reduce(logs - log_density, axis=1)
+        # The parabola's peak, in spacings. It is followed for up to 2 of them, and trusted within 1.5.
+        shift = np.clip((right - left) / max(4 * middle - 2 * (left + right), 1e-100), -2, 2)
+        u = centre + SPACING * shift
         if abs(shift) < 1.5 or u <= 0:
             break
     return max(log_bf_at(integrand, integrand.total / np.expm1(u)), 0) if u > 0 else 0

@@ -10,10 +10,22 @@ import scipy
 from umpbt._support.typing import FloatArray
 
 STANDARD_ERROR = 1.25e-3  # relative: a quarter of 0.5%, and blocks of one Sobol sequence overstate it
-REPLICATES = 8
+REPLICATES = 8  # blocks of the sample, whose spread gives that error
 BATCH = 2**10  # points evaluated at once
 BUDGET = 2**13  # batches
 MOST_COMPONENTS = 32
+GROWTH = 4  # of the sample from one try to the next: a power of 2, as Sobol's points need
+FITTING_BATCHES = 8  # of each component, kept to improve the proposal
+
+# The constants below shape the proposal. They were tuned for speed; any proposal gives an unbiased estimate.
+SAME_MODE = 0.5**2  # a squared distance, in standard deviations
+SLIGHT = 12  # a mode this far below the highest in log weight adds under 1e-5, and is dropped
+SPARE_WEIGHT = 0.02  # added to the components' weights, in case a mode is heavier than it looks
+UNCOVERED = 25  # a point with this many times the mean weight lies where the proposal is too thin
+MOST_NEW = 3  # components put at such points in one try
+NEW_WEIGHT = 0.1  # of each, relative to the mean of the others
+INERTIA = 5  # in a refit the old component counts for this many effective points per dimension
+WIDENING = 1.05  # of a fitted covariance, since too wide a proposal costs less than too narrow a one
 
 
 class Gaussians(NamedTuple):
@@ -39,7 +51,7 @@ class Gaussians(NamedTuple):
         """
         sequence = scipy.stats.qmc.Sobol(self.mean.shape[1], rng=0)
         while True:
-            normals = scipy.special.ndtri(sequence.random(BATCH).T + 2.0**-31)
+            normals = scipy.special.ndtri(sequence.random(BATCH).T + 2.0**-31)  # the middles of cells 2⁻³⁰ wide
             for log_weight, mean, root in zip(*self, strict=True):
                 points = root @ normals + mean[:, None]
                 yield points, np.logaddexp.reduce(self.log_parts(points)) - log_weight
@@ -52,14 +64,14 @@ class Gaussians(NamedTuple):
         """The components that matter, without repeats, and with weights that sum to 1."""
         order = np.argsort(-self.log_weight, kind="stable")
         ranked = Gaussians(*(part[order] for part in self))
-        repeated = np.triu(ranked.distances(ranked.mean.T) < 0.25, 1).any(axis=0)
-        kept = ~repeated & (ranked.log_weight > ranked.log_weight[0] - 12)
-        weight = np.exp(ranked.log_weight[kept] - ranked.log_weight[0]) + 0.02
+        repeated = np.triu(ranked.distances(ranked.mean.T) < SAME_MODE, 1).any(axis=0)
+        kept = ~repeated & (ranked.log_weight > ranked.log_weight[0] - SLIGHT)
+        weight = np.exp(ranked.log_weight[kept] - ranked.log_weight[0]) + SPARE_WEIGHT
         return Gaussians(np.log(weight / weight.sum()), ranked.mean[kept], ranked.root[kept])
 
     def extended(self, points: FloatArray) -> "Gaussians":
         """The mixture with a component at each column of `points`, shaped like the nearest that it has."""
-        log_weight = np.append(self.log_weight, np.full(points.shape[1], np.log(0.1 / len(self.mean))))
+        log_weight = np.append(self.log_weight, np.full(points.shape[1], np.log(NEW_WEIGHT / len(self.mean))))
         roots = self.root[self.distances(points).argmin(axis=0)]
         return Gaussians(log_weight, np.vstack([self.mean, points.T]), np.vstack([self.root, roots]))
 
@@ -68,12 +80,13 @@ class Gaussians(NamedTuple):
         shares = scipy.special.softmax(self.log_parts(points), axis=0) * (weights / weights.sum())
         means, roots = [], []
         for share, mean, root in zip(shares, self.mean, self.root, strict=True):
-            inertia = 5 * len(mean) * (share @ share) / (share.sum() + 1e-300) + 1e-9
+            # The two small numbers leave a component that has no points where it is.
+            inertia = INERTIA * len(mean) * (share @ share) / (share.sum() + 1e-300) + 1e-9
             means.append(mean + (points - mean[:, None]) @ share / (share.sum() + inertia))
             centred = points - means[-1][:, None]
             scatter = (centred * share) @ centred.T + inertia * root @ root.T
-            roots.append(np.linalg.cholesky(1.05 * scatter / (share.sum() + inertia)))
-        weight = shares.sum(axis=1) + 0.02 / len(shares)
+            roots.append(np.linalg.cholesky(WIDENING * scatter / (share.sum() + inertia)))
+        weight = shares.sum(axis=1) + SPARE_WEIGHT / len(shares)
         return Gaussians(np.log(weight / weight.sum()), np.array(means), np.array(roots))
 
 
@@ -85,7 +98,7 @@ def log_integral(log_integrand: Callable[[FloatArray], FloatArray], proposal: Ga
         logs = []
         for points, log_density in islice(proposal.batches(), count * components):
             logs.append(log_integrand(points) - log_density)
-            if len(sample) < 8 * components:
+            if len(sample) < FITTING_BATCHES * components:
                 sample.append(points)
         shift = np.max(logs)
         weights = np.exp(np.array(logs) - shift)
@@ -93,9 +106,9 @@ def log_integral(log_integrand: Callable[[FloatArray], FloatArray], proposal: Ga
         if estimates.std(ddof=1) <= np.sqrt(REPLICATES) * STANDARD_ERROR * estimates.mean():
             return float(shift + np.log(estimates.mean()))
         points, weights = np.hstack(sample), weights[: len(sample)].ravel()
-        heaviest = np.argsort(-weights)[: min(3, MOST_COMPONENTS - components)]
-        uncovered = heaviest[weights[heaviest] > 25 * estimates.mean()]
+        heaviest = np.argsort(-weights)[: min(MOST_NEW, MOST_COMPONENTS - components)]
+        uncovered = heaviest[weights[heaviest] > UNCOVERED * estimates.mean()]
         proposal = proposal.extended(points[:, uncovered]).refitted(points, weights)
-        if count < 4 or not len(uncovered):
-            count *= 4
+        if count == 1 or not len(uncovered):  # new components get a try before the sample grows
+            count *= GROWTH
     raise RuntimeError("the integral over the margins did not converge: it has too many modes at this precision")

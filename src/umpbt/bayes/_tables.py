@@ -127,7 +127,7 @@ def _for_each_table(
     answers = np.full(shape, np.nan)
     flat = np.broadcast_to(counts, (*shape, rows, columns)).reshape(answers.size, rows, columns)
     flat_precisions = None if precisions is None else np.broadcast_to(precisions, shape).ravel()
-    step = max(1, CHUNK // max(1, rows * columns * (len(_empirical_dirichlet.GRID) if precisions is None else 1)))
+    step = max(1, CHUNK // max(1, rows * columns))
     usable = np.flatnonzero(table_statistics(flat, allow_sparse=True).df > 0)
 
     def task(part: slice) -> None:

@@ -96,9 +96,7 @@ class Averages:
         if np.ndim(self.support[0]) or np.isnan(self.support).any():
             raise ValueError("prior must be one distribution with valid parameters")
         if prior.is_periodic():
-            raise ValueError(
-                "prior must have a total probability of 1, but vonmises repeats for ever: use vonmises_line"
-            )
+            raise ValueError("prior must have a total mass of 1, but vonmises repeats for ever: use vonmises_line")
 
     def against_point(self, null: Any) -> tuple[Any, Any, Any]:
         """For θ = `null`, against the whole prior."""
@@ -113,11 +111,10 @@ class Averages:
         """For `low` ≤ θ ≤ `high`, against the rest."""
         inside, outside = [(low, high)], [(-np.inf, low), (high, np.inf)]
         if self.discrete:  # an atom within rounding of an end, as 0.1 + 0.2 is of 0.3, is in H₀ alone
-            ends = np.array([low, high]) + np.array([-1e-15, 1e-15]) * np.nan_to_num(
-                np.abs([low, high]) + abs(self.prior.unshifted()[1])
-            )
-            below, above = np.nextafter(ends, [-np.inf, np.inf])
-            inside, outside = [tuple(ends)], [(-np.inf, below), (above, np.inf)]
+            shift = abs(self.prior.unshifted()[1])
+            first, last = np.array([low, high]) + np.nan_to_num(np.abs([low, high]) + shift) * [-1e-15, 1e-15]
+            inside = [(first, last)]
+            outside = [(-np.inf, np.nextafter(first, -np.inf)), (np.nextafter(last, np.inf), np.inf)]
         masses = [self._integral(np.zeros_like, pieces) for pieces in (inside, outside)]
         if min(mass for mass, _ in masses) == -np.inf:
             raise ValueError(f"the prior must give both hypotheses some probability, but null is ({low:g}, {high:g})")

@@ -16,16 +16,14 @@ from umpbt.bayes._quadrature import NODES, ORDER, Panels, adapt, clenshaw_curtis
 
 LogLikelihood: TypeAlias = Callable[[FloatArray], FloatArray]
 
-SCORES = np.array(
-    [0.3, 0.9, 1.5, 2.2, 3, 4, 7]
-)  # the first panels meet at the prior's quantiles of these normal scores
-FINE_SCORES = np.arange(0, 5, 1 / 32)
+SCORES = np.array([0.3, 0.9, 1.5, 2.2, 3, 4, 7])  # normal scores of the prior's quantiles, where the first panels meet
+FINE_SCORES = np.arange(0, 5, 1 / 32)  # the same, for a likelihood with several modes
 LARGEST = 1e150  # of θ and of 1 / θ, since a likelihood may square them
 STRIDES = 2.0 ** np.arange(3, 62, 2).cumsum()  # 8, 8 × 32, 8 × 32 × 128, ...
 NEGLIGIBLE = 60  # a drop in the logarithm
 MOST_PANELS = 2**13
 MOST_TERMS = 2**20  # of a discrete prior, on each side of its median
-DISTANCES = np.append(0, np.geomspace(64, MOST_TERMS, 8).round())
+DISTANCES = np.append(0, np.geomspace(64, MOST_TERMS, 8).round())  # the ladder of a discrete prior
 UNDERFLOW = -700  # a log density
 
 
@@ -52,7 +50,7 @@ def _reach(log_lik: LogLikelihood, log_tail: Callable[[Any], Any], ladder: Float
             return edge, log_lik(np.array([edge]))[0], error
         rise, fall = np.nan_to_num(further - lik), tail - (tail := log_tail(rung))
         edge, lik, best = rung, further, np.fmax(best, further + tail)
-        error = np.inf if rise > max(fall, 1e-3) else 1.0
+        error = np.inf if rise > max(fall, 1e-3) else 1.0  # the integral may diverge, unless the rise is rounding
         if tail == -np.inf or (tail < remote and lik + tail + NEGLIGIBLE * max(rise, 0) <= best - NEGLIGIBLE):
             break
         if rung == ladder[-1]:  # that step was a factor of 2, and the tail of gamma(0.001) spans a thousand such

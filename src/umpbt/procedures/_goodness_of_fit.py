@@ -11,7 +11,15 @@ from umpbt._interop.counts import COUNT, IntoFrame, Names, Roles
 from umpbt._interop.labels import align
 from umpbt._support.threads import threaded
 from umpbt._support.typing import FloatArray
-from umpbt._support.validation import Domain, check_flags, common_shape, describe_first, first_index, refuse
+from umpbt._support.validation import (
+    Domain,
+    check_flags,
+    common_shape,
+    describe_first,
+    first_index,
+    holds_anywhere,
+    refuse,
+)
 from umpbt.procedures._categories import read_categories
 from umpbt.procedures._counts import Statistic, conclude, refuse_untestable, table_statistics
 from umpbt.procedures._options import Options
@@ -115,7 +123,7 @@ def goodness_of_fit_test(
 
 
 def _refuse_impossible(counts: np.ndarray, weights: FloatArray, labels: list[Any] | None) -> None:
-    if not weights.all() and (impossible := (counts > 0) & (weights == 0)).any():
+    if np.count_nonzero(weights) < weights.size and (impossible := (counts > 0) & (weights == 0)).any():
         label = f" (labelled {labels[first_index(impossible)[-1]]!r})" if labels else ""
         cell = describe_first(impossible, "observed", counts)
         raise ValueError(f"{cell}{label}, but nothing is expected in that category")
@@ -124,7 +132,7 @@ def _refuse_impossible(counts: np.ndarray, weights: FloatArray, labels: list[Any
 def _refuse_total(n: FloatArray, weights: FloatArray) -> None:
     """Refuse a total that is neither 1 nor n: rescaling would hide a category that was left out."""
     total = np.einsum("...k->...", weights)
-    if (abs(total - 1) <= ROUNDING).all():
+    if not holds_anywhere(abs(total - 1) > ROUNDING):
         return
     with np.errstate(all="ignore"):
         from_one, from_n = abs(total - 1), abs(total / n - 1)

@@ -33,7 +33,7 @@ cdef struct Stack:
     Py_ssize_t column_step
 
 
-cdef struct Walk:
+cdef struct Strides:
     # `count` vectors, `step` bytes apart, whose first `lanes` lanes are `lane_step` bytes apart; the rest are 0.
     Py_ssize_t count
     Py_ssize_t step
@@ -50,52 +50,54 @@ cdef inline Stack as_stack(cnp.ndarray array):
     )
 
 
-cdef inline void convert(const number* first, Walk walk, double* target) noexcept nogil:
+cdef inline void convert(const number* first, Strides strides, double* target) noexcept nogil:
     cdef number values[LANES]
     cdef const char* source
     cdef Py_ssize_t k, lane
-    for k in range(walk.count):
-        source = <const char*>first + k * walk.step
-        if walk.lanes == LANES:
+    for k in range(strides.count):
+        source = <const char*>first + k * strides.step
+        if strides.lanes == LANES:
             for lane in range(LANES):
-                values[lane] = (<const number*>(source + lane * walk.lane_step))[0]
+                values[lane] = (<const number*>(source + lane * strides.lane_step))[0]
         else:
             for lane in range(LANES):
-                values[lane] = (<const number*>(source + lane * walk.lane_step))[0] if lane < walk.lanes else 0
+                values[lane] = (<const number*>(source + lane * strides.lane_step))[0] if lane < strides.lanes else 0
         for lane in range(LANES):
             target[k * LANES + lane] = <double>values[lane]
 
 
-cdef inline void gather(const Stack* stack, const char* first, Walk walk, double* target) noexcept nogil:
+cdef inline void gather(const Stack* stack, const char* first, Strides strides, double* target) noexcept nogil:
     if stack.kind == b"f" and stack.itemsize == 8:
-        convert(<const double*>first, walk, target)
+        convert(<const double*>first, strides, target)
     elif stack.kind == b"f" and stack.itemsize == 4:
-        convert(<const float*>first, walk, target)
+        convert(<const float*>first, strides, target)
     elif stack.kind == b"i" and stack.itemsize == 8:
-        convert(<const int64_t*>first, walk, target)
+        convert(<const int64_t*>first, strides, target)
     elif stack.kind == b"i" and stack.itemsize == 4:
-        convert(<const int32_t*>first, walk, target)
+        convert(<const int32_t*>first, strides, target)
     elif stack.kind == b"i" and stack.itemsize == 2:
-        convert(<const int16_t*>first, walk, target)
+        convert(<const int16_t*>first, strides, target)
     elif stack.kind == b"i" and stack.itemsize == 1:
-        convert(<const int8_t*>first, walk, target)
+        convert(<const int8_t*>first, strides, target)
     elif stack.kind == b"u" and stack.itemsize == 8:
-        convert(<const uint64_t*>first, walk, target)
+        convert(<const uint64_t*>first, strides, target)
     elif stack.kind == b"u" and stack.itemsize == 4:
-        convert(<const uint32_t*>first, walk, target)
+        convert(<const uint32_t*>first, strides, target)
     elif stack.kind == b"u" and stack.itemsize == 2:
-        convert(<const uint16_t*>first, walk, target)
+        convert(<const uint16_t*>first, strides, target)
     else:
-        convert(<const uint8_t*>first, walk, target)
+        convert(<const uint8_t*>first, strides, target)
 
 
 cdef inline void read_tile(const Stack* stack, Py_ssize_t first, Py_ssize_t tables, double* tile) noexcept nogil:
     """Up to LANES tables, one to a lane."""
-    cdef Walk walk = Walk(count=stack.columns, step=stack.column_step, lanes=tables, lane_step=stack.table_step)
+    cdef Strides strides = Strides(
+        count=stack.columns, step=stack.column_step, lanes=tables, lane_step=stack.table_step
+    )
     cdef const char* corner = stack.data + first * stack.table_step
     cdef Py_ssize_t i
     for i in range(stack.rows):
-        gather(stack, corner + i * stack.row_step, walk, tile + i * stack.columns * LANES)
+        gather(stack, corner + i * stack.row_step, strides, tile + i * stack.columns * LANES)
 
 
 cdef inline void prefetch_tile(const Stack* stack, Py_ssize_t first) noexcept nogil:
@@ -112,10 +114,10 @@ cdef inline Py_ssize_t read_run(
     """Consecutive cells of one row, padded with zeros. Returns the number of vectors."""
     cdef Py_ssize_t step = stack.column_step, full = length // LANES, rest = length % LANES
     cdef const char* first = stack.data + table * stack.table_step + row * stack.row_step + column * step
-    gather(stack, first, Walk(count=full, step=LANES * step, lanes=LANES, lane_step=step), run)
+    gather(stack, first, Strides(count=full, step=LANES * step, lanes=LANES, lane_step=step), run)
     if rest:
         first += full * LANES * step
-        gather(stack, first, Walk(count=1, step=0, lanes=rest, lane_step=step), run + full * LANES)
+        gather(stack, first, Strides(count=1, step=0, lanes=rest, lane_step=step), run + full * LANES)
     return full + (rest > 0)
 
 

@@ -41,7 +41,7 @@ cdef struct Summary:
     mask sparse
 
 
-cdef struct Sums:
+cdef struct RunningSums:
     # A statistic under way, where E = R C / n for row total R and column total C.
     Statistic statistic
     vec yates  # how far O may move towards E
@@ -53,8 +53,8 @@ cdef struct Sums:
     mask scarce  # likewise: some E is below AMPLE_COUNT
 
 
-cdef inline Sums begin_sums(Statistic statistic, bint correction, vec n, vec df) noexcept nogil:
-    cdef Sums sums
+cdef inline RunningSums begin_sums(Statistic statistic, bint correction, vec n, vec df) noexcept nogil:
+    cdef RunningSums sums
     sums.statistic = statistic
     sums.yates = select(equal(df, 1), 0.5 * correction, 0)
     sums.scale = ldexp(1.0, -exponent(maximum(n, 1)))
@@ -65,7 +65,7 @@ cdef inline Sums begin_sums(Statistic statistic, bint correction, vec n, vec df)
 
 
 cdef inline void add_row(
-    Sums* sums, const double* cells, const double* column_totals, Py_ssize_t count, vec row_total
+    RunningSums* sums, const double* cells, const double* column_totals, Py_ssize_t count, vec row_total
 ) noexcept nogil:
     """Add the terms of `count` vectors of cells. O - E = (O n - R C) / n has no cancellation while O n is exact."""
     cdef vec observed, expected, excess, shift, d, row = row_total * sums.scale
@@ -97,7 +97,7 @@ cdef inline mask overstates(vec pearson, vec g) noexcept nogil:
     return greater(pearson, 1.25 * g) & greater(pearson, g + 2.0)
 
 
-cdef inline Summary summarise(const Sums* sums, vec df, vec total, bint allow_sparse) noexcept nogil:
+cdef inline Summary summarise(const RunningSums* sums, vec df, vec total, bint allow_sparse) noexcept nogil:
     """The outcome, in which `sparse` marks the tables that the bound on X2 - G cannot clear. `settle` decides them."""
     cdef mask testable = greater(df, 0) & greater(total, 0)
     cdef vec least_g = maximum(splat(0), sums.terms - sums.cubes * (1.0 / 3))  # 0 too if the cubes overflow
@@ -143,8 +143,8 @@ cdef struct Tile:
     vec df
 
 
-cdef inline Sums sum_tile(const Tile* tile, Statistic statistic, bint correction) noexcept nogil:
-    cdef Sums sums = begin_sums(statistic, correction, tile.n, tile.df)
+cdef inline RunningSums sum_tile(const Tile* tile, Statistic statistic, bint correction) noexcept nogil:
+    cdef RunningSums sums = begin_sums(statistic, correction, tile.n, tile.df)
     cdef Py_ssize_t i
     for i in range(tile.rows):
         add_row(
@@ -155,7 +155,7 @@ cdef inline Sums sum_tile(const Tile* tile, Statistic statistic, bint correction
 
 
 cdef inline Summary test_tile(const Tile* tile, vec total, Method method) noexcept nogil:
-    cdef Sums sums = sum_tile(tile, method.statistic, method.correction)
+    cdef RunningSums sums = sum_tile(tile, method.statistic, method.correction)
     cdef Summary summary = summarise(&sums, tile.df, total, method.allow_sparse)
     if any_lane(summary.sparse):
         settle(&summary, sum_tile(tile, LIKELIHOOD_RATIO, method.correction).terms)

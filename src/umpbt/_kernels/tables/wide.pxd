@@ -7,7 +7,7 @@ from umpbt._kernels.simd.block cimport VECTORS
 from umpbt._kernels.simd.vector cimport LANES, any_lane, greater, lane, load, splat, store, vec
 from umpbt._kernels.tables.stacks cimport Stack, any_invalid, read_run
 from umpbt._kernels.tables.statistics cimport (
-    LIKELIHOOD_RATIO, Method, Statistic, Summary, Sums, add_row, begin_sums, occupied, settle, sum_of, summarise,
+    LIKELIHOOD_RATIO, Method, Statistic, Summary, RunningSums, add_row, begin_sums, occupied, settle, sum_of, summarise,
 )
 
 
@@ -42,11 +42,11 @@ cdef inline Py_ssize_t blocks_in_row(const Stack* stack) noexcept nogil:
     return (stack.columns + BLOCK_SIZE - 1) // BLOCK_SIZE
 
 
-cdef inline Sums sum_wide(const WideTable* table, Statistic statistic, bint correction) noexcept nogil:
+cdef inline RunningSums sum_wide(const WideTable* table, Statistic statistic, bint correction) noexcept nogil:
     """The sums over the whole table, in every lane."""
     cdef vec run[VECTORS]
     cdef vec weight_run[VECTORS]
-    cdef Sums sums = begin_sums(statistic, correction, table.n, table.df)
+    cdef RunningSums sums = begin_sums(statistic, correction, table.n, table.df)
     cdef const double* column_totals = <double*>weight_run
     cdef Py_ssize_t i, block, count
     for i in range(table.counts.rows):
@@ -63,7 +63,7 @@ cdef inline Sums sum_wide(const WideTable* table, Statistic statistic, bint corr
 
 
 cdef inline Summary test_wide(const WideTable* table, vec total, Method method) noexcept nogil:
-    cdef Sums sums = sum_wide(table, method.statistic, method.correction)
+    cdef RunningSums sums = sum_wide(table, method.statistic, method.correction)
     cdef Summary summary = summarise(&sums, table.df, total, method.allow_sparse)
     if any_lane(summary.sparse):
         settle(&summary, sum_wide(table, LIKELIHOOD_RATIO, method.correction).terms)

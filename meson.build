@@ -19,6 +19,8 @@ add_project_arguments(
   # Only an explicit fma is fused, so a formula has the same bits wherever it is inlined.
   '-ffp-contract=off',
   '-fno-math-errno',
+  # C alone checks the types in a list of a kernel's inputs.
+  '-Werror=incompatible-pointer-types',
   # Polynomials must unroll completely.
   cc.get_supported_arguments('--param=max-completely-peel-times=64', '--param=max-completely-peeled-insns=2000'),
   # A `routine` is declared inline yet never inlined; a module uses only some tables; a block is never empty.

@@ -12,7 +12,7 @@ def _docstring(summary: str, parameters: dict[str, str], example: str, value: st
 
 _BESSEL = {"v": "The order, v > -1.", "x": "The argument, x ≥ 0."}
 _Y = {"y": "The statistic, y ≥ 0."}
-_DF = {"df": "Degrees of freedom, df > 0."}
+_DF = {"df": "Degrees of freedom, df ≥ 1e-100."}
 
 DOCSTRINGS = {
     "log_iv": _docstring("The log of the modified Bessel function I_v(x).", _BESSEL, "log_iv(0, 713)", "708.7964962"),
@@ -20,7 +20,7 @@ DOCSTRINGS = {
     "iv_ratio": _docstring("The ratio I_{v+1}(x) / I_v(x).", _BESSEL, "iv_ratio(-0.5, 1)", "0.761594156"),
     "log_hyp0f1": _docstring(
         "The log of the confluent hypergeometric limit function ₀F₁(; b; x).",
-        {"b": "The parameter, b > 0.", "x": "The argument, x ≥ 0."},
+        {"b": "The parameter, b ≥ 1e-100.", "x": "The argument, x ≥ 0."},
         "log_hyp0f1(0.5, 1e6)",
         "1999.306853",
     ),

@@ -30,7 +30,7 @@ foreach module, path : kernel_sources
     py.extension_module(
       f'@module@_@name@', source,
       c_args: [
-        flags, f'-DPyInit_@module@_exports=PyInit_@module@_@name@', module == 'scalar' ? '-DUMPBT_INLINE_ROUTINES' : [],
+        flags, f'-DPyInit_@module@_exports=PyInit_@module@_@name@', module == 'scalar' ? '-DUMPBT_ONE_ELEMENT' : [],
       ],
       include_directories: '_kernels/simd',
       dependencies: [numpy, libm],

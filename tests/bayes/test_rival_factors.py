@@ -104,7 +104,7 @@ def test_the_moment_prior_for_f_tends_to_that_for_chi_squared(r):
 
 def test_hostile_numbers_give_numbers():
     y = np.array(hostile.MAGNITUDES)[:, None, None]
-    finite, positive = y[:-1], np.array(hostile.MAGNITUDES[1:-1])[:, None]
+    finite, positive = y[:-1], np.maximum(hostile.MAGNITUDES[1:-1], 1e-100)[:, None]
     assert np.all(bayes.max_log_bf(y, positive) >= 0)
     best = bayes.gamma_prior_log_bf(y, positive)
     assert np.all(np.isfinite(best[:-1]) & (best[:-1] >= 0))

@@ -79,14 +79,17 @@ def test_where_scipy_has_failed(kernels, name, point, expected):
 
 
 SCALES = [1e-305, 1e-200, 1e-20, 3.0, 1e20, 1e200, hostile.HUGE]
+LEAST_PARAMETER = 1e-100  # of b and df
+PARAMETERS = [LEAST_PARAMETER, *SCALES[2:]]
 
 
 @pytest.fixture(scope="module")
 def extremes():
     """For each function, points at all scales and mpmath's values there."""
-    pairs = list(itertools.product(SCALES, SCALES))
-    points = dict.fromkeys(["log_iv", "log_ive", "iv_ratio", "log_hyp0f1", "chi2_logsf"], pairs)
-    points["chi2_log_bf"] = [(y, df, theta) for y, df in pairs for theta in (1e-200, 3.0, 1e200)]
+    points = {name: list(itertools.product(SCALES, SCALES)) for name in ["log_iv", "log_ive", "iv_ratio"]}
+    points["log_hyp0f1"] = list(itertools.product(PARAMETERS, SCALES))
+    points["chi2_logsf"] = list(itertools.product(SCALES, PARAMETERS))
+    points["chi2_log_bf"] = list(itertools.product(SCALES, PARAMETERS, [1e-200, 3.0, 1e200]))
     return {
         name: (np.transpose(listed), [float(getattr(reference, name)(*point)) for point in listed])
         for name, listed in points.items()
@@ -107,13 +110,13 @@ def just_around(y):
 
 @np.errstate(over="ignore")
 def test_roots_solve_their_equations_at_every_scale(kernels):
-    theta, df, log_gamma = (axis.ravel() for axis in np.meshgrid(SCALES, SCALES, [0, *SCALES]))
+    theta, df, log_gamma = (axis.ravel() for axis in np.meshgrid(SCALES, PARAMETERS, [0, *SCALES]))
     below, above = just_around(kernels.chi2_boundary(theta, df, log_gamma))
     slack = 1e-13 * theta + 1e-60
     assert np.all(kernels.chi2_log_bf(below, df, theta) <= log_gamma + slack)
     assert np.all(kernels.chi2_log_bf(above, df, theta) >= log_gamma - slack)
 
-    log_p, df = (axis.ravel() for axis in np.meshgrid(-np.array(SCALES), SCALES))
+    log_p, df = (axis.ravel() for axis in np.meshgrid(-np.array(SCALES), PARAMETERS))
     below, above = just_around(kernels.chi2_ilogsf(log_p, df))
     assert np.all(kernels.chi2_logsf(below, df) >= log_p)
     assert np.all(kernels.chi2_logsf(above, df) <= log_p)
@@ -123,13 +126,17 @@ def positive(x):
     return (x > 0) & (x < np.inf)
 
 
+def parameter(x):
+    return (x >= LEAST_PARAMETER) & (x < np.inf)
+
+
 DOMAINS = {
     **dict.fromkeys(["log_iv", "log_ive", "iv_ratio"], lambda v, x: positive(v + 1) & (x >= 0)),
-    "log_hyp0f1": lambda b, x: positive(b) & (x >= 0),
-    "chi2_log_bf": lambda y, df, theta: (y >= 0) & positive(df) & (theta >= 0) & (theta < np.inf),
-    "chi2_boundary": lambda theta, df, log_gamma: positive(theta) & positive(df) & ~np.isnan(log_gamma),
-    "chi2_logsf": lambda y, df: (y >= 0) & positive(df),
-    "chi2_ilogsf": lambda log_p, df: (log_p <= 0) & positive(df),
+    "log_hyp0f1": lambda b, x: parameter(b) & (x >= 0),
+    "chi2_log_bf": lambda y, df, theta: (y >= 0) & parameter(df) & (theta >= 0) & (theta < np.inf),
+    "chi2_boundary": lambda theta, df, log_gamma: positive(theta) & parameter(df) & ~np.isnan(log_gamma),
+    "chi2_logsf": lambda y, df: (y >= 0) & parameter(df),
+    "chi2_ilogsf": lambda log_p, df: (log_p <= 0) & parameter(df),
 }
 
 
@@ -149,7 +156,7 @@ def test_nan_exactly_outside_the_domain(kernels, name, rng):
         ("log_iv", [(0, 0), (1, 0), (-0.5, 0), (1e100, 0), (2, np.inf)], [0, -np.inf, np.inf, -np.inf, np.inf]),
         ("log_ive", [(0, 0), (2, np.inf)], [0, -np.inf]),
         ("iv_ratio", [(3, 0), (3, np.inf)], [0, 1]),
-        ("log_hyp0f1", [(3, 0), (1e-300, 0), (3, np.inf)], [0, 0, np.inf]),
+        ("log_hyp0f1", [(3, 0), (1e-100, 0), (3, np.inf)], [0, 0, np.inf]),
         ("chi2_log_bf", [(0, 6, 7), (5, 6, 0), (np.inf, 6, 0), (np.inf, 1, 7)], [-3.5, 0, 0, np.inf]),
         ("chi2_boundary", [(4, 3, -2), (4, 3, -9), (4, 3, -np.inf), (4, 3, np.inf)], [0, 0, 0, np.inf]),
         ("chi2_logsf", [(y, df) for y in (0, np.inf) for df in (0.5, 1, 50)], [0] * 3 + [-np.inf] * 3),

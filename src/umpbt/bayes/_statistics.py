@@ -8,14 +8,15 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._base.elementwise import of_kernel
 from umpbt._support.threads import threaded
-from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain
+from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, Domain
+from umpbt.models._chi_squared import CHI2_DF
 from umpbt.models._fisher_f import NUMERATOR_DF
 
 # The limits of `_kernels/priors/gamma.pxd`. Time grows with the order.
 ORDER = Domain("between 1 and 100", 1, 100)
 SCALE = Domain("between 0 and 1e100", 0, 1e100)
 DFD = Domain("between 0.1 and 1e100", 0.1, 1e100, missing=True)
-DF = replace(POSITIVE, missing=True)
+DF = replace(CHI2_DF, missing=True)
 PVALUE = Domain("between 0 and 1", 0, 1, missing=True)
 
 

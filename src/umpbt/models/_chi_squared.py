@@ -12,12 +12,10 @@ from umpbt._base import Model
 from umpbt._base.contract import Match
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Float
-from umpbt._support.validation import (
-    NON_NEGATIVE,
-    NON_NEGATIVE_DATA,
-    POSITIVE,
-)
+from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, Domain
 from umpbt.models._draws import draw_chi2
+
+CHI2_DF = Domain("positive (at least 1e-100) and finite", 1e-100)  # LEAST_PARAMETER of the kernels
 
 
 class ChiSquared(Model):
@@ -26,7 +24,7 @@ class ChiSquared(Model):
     Parameters
     ----------
     df : array_like
-        Degrees of freedom: positive, and not necessarily whole.
+        Degrees of freedom: at least 1e-100, and not necessarily whole.
 
     Examples
     --------
@@ -38,7 +36,7 @@ class ChiSquared(Model):
     __module__ = "umpbt"
 
     df: Float
-    parameter_domains = {"df": POSITIVE}
+    parameter_domains = {"df": CHI2_DF}
     statistic_domain = NON_NEGATIVE_DATA
     theta_domain = NON_NEGATIVE
     alternatives = ("greater",)

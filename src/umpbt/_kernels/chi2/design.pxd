@@ -8,13 +8,13 @@
 from libc.math cimport M_SQRT2, NAN
 
 from umpbt._kernels.chi2.factor cimport chi2_log_bf, least_argument
-from umpbt._kernels.chi2.tail cimport chi2_ilogsf, shape_of
+from umpbt._kernels.chi2.tail cimport chi2_ilogsf, half_df
 from umpbt._kernels.roots.brent cimport find_root, widen_down, widen_up
-from umpbt._kernels.simd.abi cimport Block, Column
+from umpbt._kernels.simd.abi cimport Block, Kernel
 from umpbt._kernels.simd.block cimport (
-    VECTORS, add_input, add_output, bind2, bind3, get, output, put, read, run_either, run_where, varying, written,
+    VECTORS, arguments, at, bind, call, inputs, outputs, result, run_either, run_where, varying,
 )
-from umpbt._kernels.simd.elementary cimport is_positive, log
+from umpbt._kernels.simd.elementary cimport is_number, is_positive, log
 from umpbt._kernels.simd.vector cimport (
     at_least, fabs, fma, greater, less, mask, maximum, routine, select, splat, sqrt, vec,
 )
@@ -22,17 +22,17 @@ from umpbt._kernels.special.bessel cimport iv_ratio, log_0f1
 from umpbt._kernels.special.normal cimport normal_ilogsf
 
 cdef enum:
-    RAYLEIGH_TERMS = 12
+    RAYLEIGH_TERMS = 12  # enough for rho < 0.01, where each is at most 0.04 of the last
 
 
 cdef inline routine critical_excess(const Block* block) noexcept nogil:
     """(z, b) -> y - df."""
-    cdef Block call
+    z, b = arguments(block)[:2]
+    excess = result(block, 0)
     cdef Py_ssize_t i
-    bind2(&call, block.count, block.arg[1], block.arg[0], block.out[0])
-    iv_ratio(&call)
+    call(iv_ratio, block, inputs(b, z), outputs(excess))
     for i in range(block.count):
-        put(block, 0, i, get(block, 0, i) * written(block, 0, i))
+        excess[i] *= at(z, i)
 
 
 cdef inline vec noncentrality(vec z, vec b, vec excess) noexcept nogil:
@@ -41,15 +41,14 @@ cdef inline vec noncentrality(vec z, vec b, vec excess) noexcept nogil:
 
 
 cdef inline routine direct_evidence(const Block* block) noexcept nogil:
-    cdef vec excess[VECTORS]
-    cdef Block call
+    z, b = arguments(block)[:2]
+    log_gamma = result(block, 0)
+    cdef vec[VECTORS] excess
     cdef Py_ssize_t i
-    bind2(&call, block.count, block.arg[0], block.arg[1], excess)
-    critical_excess(&call)
-    bind3(&call, block.count, block.arg[1], block.arg[0], block.arg[0], block.out[0])
-    log_0f1(&call)
+    call(critical_excess, block, inputs(z, b), outputs(excess))
+    call(log_0f1, block, inputs(b, z, z), outputs(log_gamma))
     for i in range(block.count):
-        put(block, 0, i, fma(-0.5, noncentrality(get(block, 0, i), get(block, 1, i), excess[i]), written(block, 0, i)))
+        log_gamma[i] = fma(-0.5, noncentrality(at(z, i), at(b, i), excess[i]), log_gamma[i])
 
 
 cdef inline vec rayleigh_ratio(vec z, vec b) noexcept nogil:
@@ -57,53 +56,61 @@ cdef inline vec rayleigh_ratio(vec z, vec b) noexcept nogil:
     return (0.5 * z / b) * (0.5 * z / (b + 1.0))
 
 
-cdef inline routine series_evidence(const Block* block) noexcept nogil:
+cdef inline vec rayleigh_series(vec z, vec b) noexcept nogil:
     """G = (z^2 / 4b) sum_{n >= 2} (1 - 1/n) c_n (-rho)^(n - 2) rho.
 
     The c_n are scaled Rayleigh sums of the Bessel zeros. L's Riccati equation gives c_1 = 1 and
     c_n = (b + 1) / (b + n - 1) sum_k c_k c_{n-k}.
     """
     cdef vec c[RAYLEIGH_TERMS + 1]
-    cdef vec z, b, rho, total
-    cdef Py_ssize_t i
+    cdef vec total, rho = rayleigh_ratio(z, b)
     cdef int n, k
+    c[1] = splat(1)
+    for n in range(2, RAYLEIGH_TERMS + 1):
+        total = splat(0)
+        for k in range(1, n):
+            total = fma(c[k], c[n - k], total)
+        c[n] = total * ((b + 1.0) / (b + <double>(n - 1)))
+    total = splat(0)
+    for n in range(RAYLEIGH_TERMS, 1, -1):
+        total = fma(total, -rho, c[n] * (1 - 1.0 / n))
+    return total * rho * (0.25 * z / b * z)
+
+
+cdef inline routine series_evidence(const Block* block) noexcept nogil:
+    z, b = arguments(block)[:2]
+    log_gamma = result(block, 0)
+    cdef Py_ssize_t i
     for i in range(block.count):
-        z, b = get(block, 0, i), get(block, 1, i)
-        c[1] = splat(1)
-        for n in range(2, RAYLEIGH_TERMS + 1):
-            total = splat(0)
-            for k in range(1, n):
-                total = fma(c[k], c[n - k], total)
-            c[n] = total * ((b + 1.0) / (b + <double>(n - 1)))
-        rho, total = rayleigh_ratio(z, b), splat(0)
-        for n in range(RAYLEIGH_TERMS, 1, -1):
-            total = fma(total, -rho, c[n] * (1 - 1.0 / n))
-        put(block, 0, i, total * rho * (0.25 * z / b * z))
+        log_gamma[i] = rayleigh_series(at(z, i), at(b, i))
 
 
 cdef inline routine evidence(const Block* block) noexcept nogil:
-    """(z, b) -> G(z)."""
-    cdef mask cancels[VECTORS]
+    """(z, b) -> G(z), by the series where the direct form would lose over two digits."""
+    z, b = arguments(block)[:2]
+    cdef mask[VECTORS] cancels
     cdef Py_ssize_t i
     for i in range(block.count):
-        cancels[i] = less(rayleigh_ratio(get(block, 0, i), get(block, 1, i)), 0.01)
+        cancels[i] = less(rayleigh_ratio(at(z, i), at(b, i)), 0.01)
     run_either(series_evidence, direct_evidence, block, cancels)
 
 
-cdef inline void relative_to_target(const Block* block) noexcept nogil:
+cdef inline void relative_residual(Kernel function, const Block* block) noexcept nogil:
+    """(z, b, target) -> function(z, b) / target - 1."""
+    z, b, target = arguments(block)[:3]
+    error = result(block, 0)
     cdef Py_ssize_t i
+    call(function, block, inputs(z, b), outputs(error))
     for i in range(block.count):
-        put(block, 0, i, written(block, 0, i) / get(block, 2, i) - 1.0)
+        error[i] = error[i] / at(target, i) - 1.0
 
 
 cdef inline routine excess_residual(const Block* block) noexcept nogil:
-    critical_excess(block)
-    relative_to_target(block)
+    relative_residual(critical_excess, block)
 
 
 cdef inline routine evidence_residual(const Block* block) noexcept nogil:
-    evidence(block)
-    relative_to_target(block)
+    relative_residual(evidence, block)
 
 
 cdef inline vec argument_bound(vec excess, vec order) noexcept nogil:
@@ -117,107 +124,102 @@ cdef inline vec argument_bound(vec excess, vec order) noexcept nogil:
 
 cdef inline routine maximum_at_excess(const Block* block) noexcept nogil:
     """(y - df, df) -> the theta that maximises g(y, theta), and log g there. Both are 0 for y <= df."""
-    cdef vec b[VECTORS]
-    cdef vec lower[VECTORS]
-    cdef vec upper[VECTORS]
-    cdef vec z[VECTORS]
-    cdef Column shape = shape_of(b, block, 1)
-    cdef Block call
-    cdef vec excess, df, limit
+    excess, df = arguments(block)[:2]
+    theta, log_bf = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] halves, lower, upper, z
+    cdef vec limit
     cdef mask interior
     cdef Py_ssize_t i
+    b = half_df(block, df, halves)
     for i in range(block.count):
-        lower[i] = widen_down(argument_bound(get(block, 0, i), read(shape, i) + 0.5))
-        upper[i] = widen_up(argument_bound(get(block, 0, i), read(shape, i) + 1.0))
-    bind3(&call, block.count, varying(lower), varying(upper), shape, z)
-    add_input(&call, block.arg[0])
-    find_root(excess_residual, &call)
-    bind2(&call, block.count, varying(z), shape, block.out[1])
-    evidence(&call)
+        lower[i] = widen_down(argument_bound(at(excess, i), at(b, i) + 0.5))
+        upper[i] = widen_up(argument_bound(at(excess, i), at(b, i) + 1.0))
+    find_root(excess_residual, block, varying(lower), varying(upper), inputs(b, excess), z)
+    call(evidence, block, inputs(varying(z), b), outputs(log_bf))
     for i in range(block.count):
-        excess, df = get(block, 0, i), get(block, 1, i)
-        interior = is_positive(df) & is_positive(excess)
-        limit = select(is_positive(df) & at_least(excess, -df), maximum(excess, 0), NAN)
-        put(block, 0, i, select(interior, noncentrality(z[i], read(shape, i), excess), limit))
-        put(block, 1, i, select(interior, written(block, 1, i), limit))
+        interior = is_number(at(b, i)) & is_positive(at(excess, i))
+        limit = select(is_number(at(b, i)) & at_least(at(excess, i), -at(df, i)), maximum(at(excess, i), 0), NAN)
+        theta[i] = select(interior, noncentrality(z[i], at(b, i), at(excess, i)), limit)
+        log_bf[i] = select(interior, log_bf[i], limit)
 
 
 cdef inline routine chi2_maximum(const Block* block) noexcept nogil:
     """(y, df) -> the same."""
-    cdef vec excess[VECTORS]
-    cdef Block call = block[0]
+    y, df = arguments(block)[:2]
+    theta, log_bf = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] excess
     cdef Py_ssize_t i
     for i in range(block.count):
-        excess[i] = select(at_least(get(block, 0, i), 0), get(block, 0, i) - get(block, 1, i), NAN)
-    call.arg[0] = varying(excess)
-    maximum_at_excess(&call)
+        excess[i] = select(at_least(at(y, i), 0), at(y, i) - at(df, i), NAN)
+    call(maximum_at_excess, block, inputs(varying(excess), df), outputs(theta, log_bf))
+
+
+cdef inline vec least_optimal_argument(vec b, vec log_gamma) noexcept nogil:
+    """A z with G(z) <= log gamma, from G <= z^4 / (32 b^2 (b + 1)) and G <= L."""
+    cdef vec quartic = 2.0 * sqrt(b) * sqrt(sqrt(log_gamma) * sqrt(b + 1.0) * M_SQRT2)
+    return maximum(quartic, least_argument(b, log_gamma))
+
+
+cdef inline vec greatest_optimal_argument(vec b, vec log_gamma) noexcept nogil:
+    """A z with G(z) >= log gamma, from G >= (y - df)^2 / 4y."""
+    cdef vec excess = 2.0 * fma(sqrt(log_gamma), M_SQRT2 * sqrt(fma(0.5, log_gamma, b)), log_gamma)
+    return argument_bound(excess, b + 1.0)
 
 
 cdef inline routine chi2_optimum(const Block* block) noexcept nogil:
-    """(log gamma, df) -> the theta that minimises r, and r there. For log gamma > 0.
-
-    The bracket follows from G <= z^4 / (32 b^2 (b + 1)), G <= L, and G >= (y - df)^2 / 4y.
-    """
-    cdef vec b[VECTORS]
-    cdef vec lower[VECTORS]
-    cdef vec upper[VECTORS]
-    cdef vec z[VECTORS]
-    cdef Column shape = shape_of(b, block, 1)
-    cdef Block call
-    cdef vec level, order, root
+    """(log gamma, df) -> the theta that minimises r, and r there. For log gamma > 0."""
+    log_gamma, df = arguments(block)[:2]
+    theta, critical = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] halves, lower, upper, z, excess
+    cdef vec checked
     cdef Py_ssize_t i
+    b = half_df(block, df, halves)
     for i in range(block.count):
-        level, order = select(is_positive(get(block, 0, i)), get(block, 0, i), NAN), read(shape, i)
-        root = 2.0 * sqrt(order) * sqrt(sqrt(level) * sqrt(order + 1.0) * M_SQRT2)
-        lower[i] = widen_down(maximum(root, least_argument(order, level)))
-        root = 2.0 * fma(sqrt(level), M_SQRT2 * sqrt(fma(0.5, level, order)), level)
-        upper[i] = widen_up(argument_bound(root, order + 1.0))
-    bind3(&call, block.count, varying(lower), varying(upper), shape, z)
-    add_input(&call, block.arg[0])
-    find_root(evidence_residual, &call)
-    bind2(&call, block.count, varying(z), shape, block.out[1])
-    critical_excess(&call)
+        checked = select(is_positive(at(log_gamma, i)), at(log_gamma, i), NAN)
+        lower[i] = widen_down(least_optimal_argument(at(b, i), checked))
+        upper[i] = widen_up(greatest_optimal_argument(at(b, i), checked))
+    find_root(evidence_residual, block, varying(lower), varying(upper), inputs(b, log_gamma), z)
+    call(critical_excess, block, inputs(varying(z), b), outputs(excess))
     for i in range(block.count):
-        put(block, 0, i, noncentrality(z[i], read(shape, i), written(block, 1, i)))
-        put(block, 1, i, get(block, 1, i) + written(block, 1, i))
+        theta[i], critical[i] = noncentrality(z[i], at(b, i), excess[i]), at(df, i) + excess[i]
+
+
+cdef inline vec cornish_fisher(vec z, vec df) noexcept nogil:
+    """y - df at the normal quantile z, to order 1 / df."""
+    cdef vec z2 = z * z, spread = M_SQRT2 * sqrt(df)
+    cdef vec rest = z * (z2 - 7.0) / (9.0 * spread) - fma(fma(6, z2, 14), z2, -32) / (405.0 * df)
+    return fma(z, spread, fma(2.0 / 3, z2 - 1.0, rest))
 
 
 cdef inline routine vast_quantile_excess(const Block* block) noexcept nogil:
-    """(log alpha, df) -> y - df by Cornish and Fisher's expansion, where y itself has too few digits to give it."""
-    cdef vec z, z2, spread, rest
+    """(log alpha, df) -> y - df, where y itself has too few digits to give it."""
+    log_alpha, df = arguments(block)[:2]
+    excess = result(block, 0)
     cdef Py_ssize_t i
-    normal_ilogsf(block)
+    call(normal_ilogsf, block, inputs(log_alpha), outputs(excess))
     for i in range(block.count):
-        z, spread = written(block, 0, i), M_SQRT2 * sqrt(get(block, 1, i))
-        z2 = z * z
-        rest = z * (z2 - 7.0) / (9.0 * spread) - fma(fma(6, z2, 14), z2, -32) / (405.0 * get(block, 1, i))
-        put(block, 0, i, fma(z, spread, fma(2.0 / 3, z2 - 1.0, rest)))
+        excess[i] = cornish_fisher(excess[i], at(df, i))
 
 
 cdef inline routine chi2_match(const Block* block) noexcept nogil:
     """(alpha, df) -> theta, log gamma and the critical value of the UMPBT of that size. theta is 0 if none exists."""
-    cdef vec scratch[VECTORS]
-    cdef vec excess[VECTORS]
-    cdef mask vast[VECTORS]
-    cdef Column critical = output(block, 2)
-    cdef Block call
-    cdef vec log_gamma
+    alpha, df = arguments(block)[:2]
+    theta, log_gamma, critical = result(block, 0), result(block, 1), result(block, 2)
+    cdef vec[VECTORS] log_alpha, excess, log_bf
+    cdef mask[VECTORS] vast
+    cdef Block expansion
     cdef Py_ssize_t i
     for i in range(block.count):
-        scratch[i] = log(get(block, 0, i))
-    bind2(&call, block.count, varying(scratch), block.arg[1], block.out[2])
-    chi2_ilogsf(&call)
+        log_alpha[i] = log(at(alpha, i))
+    call(chi2_ilogsf, block, inputs(varying(log_alpha), df), outputs(critical))
     for i in range(block.count):
-        excess[i], vast[i] = read(critical, i) - get(block, 1, i), greater(get(block, 1, i), 1e9)
-    call.out[0] = <double*>excess
-    run_where(vast_quantile_excess, &call, vast)
-    bind2(&call, block.count, varying(excess), block.arg[1], block.out[0])
-    add_output(&call, block.out[1])
-    maximum_at_excess(&call)
+        excess[i] = critical[i] - at(df, i)
+        vast[i] = greater(at(df, i), 1e9)  # that difference has lost four digits, and the expansion none
+    bind(&expansion, block, inputs(varying(log_alpha), df), outputs(excess))
+    run_where(vast_quantile_excess, &expansion, vast)
+    call(maximum_at_excess, block, inputs(varying(excess), df), outputs(theta, log_gamma))
     # A p-value of exactly alpha must not reject by rounding, so gamma is the Bayes factor as computed
-    # at the critical value, unless cancellation has spoilt that.
-    bind3(&call, block.count, critical, block.arg[1], output(block, 0), scratch)
-    chi2_log_bf(&call)
+    # at the critical value, unless cancellation has left that under 11 digits.
+    call(chi2_log_bf, block, inputs(varying(critical), df, varying(theta)), outputs(log_bf))
     for i in range(block.count):
-        log_gamma = written(block, 1, i)
-        put(block, 1, i, select(less(fabs(scratch[i] - log_gamma), 1e-11 * log_gamma), scratch[i], log_gamma))
+        log_gamma[i] = select(less(fabs(log_bf[i] - log_gamma[i]), 1e-11 * log_gamma[i]), log_bf[i], log_gamma[i])

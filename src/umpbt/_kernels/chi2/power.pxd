@@ -10,10 +10,12 @@
 from libc.float cimport DBL_EPSILON
 from libc.math cimport M_1_PI, M_PI, NAN
 
-from umpbt._kernels.chi2.tail cimport halved
+from umpbt._kernels.chi2.tail cimport half_df, halved
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, add_output, bind3, get, put, run_where, shared, varying, written
-from umpbt._kernels.simd.elementary cimport exp, hypot, is_finite, is_positive, log1p, log_shortfall, nearest
+from umpbt._kernels.simd.block cimport (
+    VECTORS, arguments, at, bind, call, inputs, outputs, result, run_where, shared, varying,
+)
+from umpbt._kernels.simd.elementary cimport exp, hypot, is_finite, is_number, is_positive, log1p, log_shortfall, nearest
 from umpbt._kernels.simd.polynomial cimport circular_series
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
@@ -23,7 +25,7 @@ from umpbt._kernels.special.gamma_tail cimport gamma_tail
 
 cdef enum:
     CONTOUR_FROM = 64
-    NODES = 16
+    NODES = 16  # they reach phi = 9.3 / sqrt S, where the integrand is below exp(-38)
     MIXTURE_STRIDE = 4  # terms between tests of convergence
     MIXTURE_STRIDES = 40  # S < CONTOUR_FROM needs about 100 terms at most
 
@@ -46,36 +48,41 @@ cdef inline vec mixture_sum(vec u, vec v, vec p, vec p_start, vec q, vec q_start
 
 cdef inline routine upper_mixture(const Block* block) noexcept nogil:
     """Q = sum_k poisson(k; m) Q(a + k, x), where Q(a + k + 1, x) = Q(a + k, x) + poisson(a + k; x)."""
-    cdef vec elasticity[VECTORS]
-    cdef vec upper = splat(1), x, a, m, log_step, scale, total
-    cdef Block central
+    x, a, m = arguments(block)[:3]
+    tail = result(block, 0)
+    cdef vec[VECTORS] log_central, elasticity
+    cdef vec upper = splat(1), log_step, scale, total
     cdef Py_ssize_t i
-    bind3(&central, block.count, block.arg[1], block.arg[0], shared(&upper), block.out[0])
-    add_output(&central, elasticity)
-    gamma_tail(&central)
+    call(gamma_tail, block, inputs(a, x, shared(&upper)), outputs(log_central, elasticity))
     for i in range(block.count):
-        x, a, m = get(block, 0, i), get(block, 1, i), get(block, 2, i)
-        log_step = log_poisson(a, x)
-        scale = maximum(written(block, 0, i), log_step)
-        total = mixture_sum(exp(written(block, 0, i) - scale), exp(log_step - scale), m, splat(1), x, a + 1.0)
-        scale = exp(0.5 * (scale - m))  # in two factors, as the whole may underflow before Q does
-        put(block, 0, i, minimum(total * scale * scale, 1))
+        log_step = log_poisson(at(a, i), at(x, i))
+        scale = maximum(log_central[i], log_step)
+        total = mixture_sum(
+            exp(log_central[i] - scale), exp(log_step - scale), at(m, i), splat(1), at(x, i), at(a, i) + 1.0
+        )
+        scale = exp(0.5 * (scale - at(m, i)))  # in two factors, as the whole may underflow before Q does
+        tail[i] = minimum(total * scale * scale, 1)
 
 
 cdef inline routine lower_mixture(const Block* block) noexcept nogil:
     """1 - Q = sum_k poisson(a + k; x) P(N <= k), where N is Poisson with mean m."""
-    cdef vec x, a, m
+    x, a, m = arguments(block)[:3]
+    tail = result(block, 0)
+    cdef vec[VECTORS] first_term
+    cdef vec capped
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, exp(log_poisson(get(block, 1, i), get(block, 0, i)) - get(block, 2, i)))
+        first_term[i] = exp(log_poisson(at(a, i), at(x, i)) - at(m, i))
     for i in range(block.count):
-        x, a = get(block, 0, i), get(block, 1, i)
-        m = minimum(get(block, 2, i), 1000)  # beyond this the factor above is 0, and the sum must stay finite
-        put(block, 0, i, 1.0 - written(block, 0, i) * mixture_sum(splat(1), m, x, a + 1.0, m, splat(2)))
+        capped = minimum(at(m, i), 1000)  # beyond this the first term is 0, and the sum must stay finite
+        tail[i] = 1.0 - first_term[i] * mixture_sum(splat(1), capped, at(x, i), at(a, i) + 1.0, capped, splat(2))
 
 
 cdef inline vec contour_node(double t, vec width, vec share, vec e) noexcept nogil:
-    """The integrand's real part at phi = t width, times width. Here width = S^(-1/2) and share = a / S."""
+    """The integrand's real part at phi = t width, times width. Here width = S^(-1/2) and share = a / S.
+
+    8 terms of a circular series serve for |phi| < 1.2, and 11 for a phase reduced to pi / 2.
+    """
     cdef vec square = (t * width) * (t * width)
     cdef vec versine = (t * t) * circular_series(square, 2, 8)  # S (1 - cos phi)
     cdef vec lag = circular_series(square, 3, 8)
@@ -92,10 +99,10 @@ cdef inline vec contour_node(double t, vec width, vec share, vec e) noexcept nog
 
 cdef inline vec quarter_curvature(vec x, vec a, vec m) noexcept nogil:
     """S / 4, which cannot overflow."""
-    return hypot(maximum(0.25 * a, 1e-300), 0.5 * sqrt(m) * sqrt(x))
+    return hypot(0.25 * a, 0.5 * sqrt(m) * sqrt(x))
 
 
-cdef inline routine contour_tail(const Block* block) noexcept nogil:
+cdef inline vec contour_integral(vec x, vec a, vec m) noexcept nogil:
     """Invert the Laplace transform on the circle through its saddle point. With m rho^2 + a rho = x and e = rho - 1,
 
         Q = exp(-E) / (2 pi) int exp(-S (1 - cos phi) - i a (phi - sin phi)) / (rho exp(-i phi) - 1) dphi
@@ -105,45 +112,47 @@ cdef inline routine contour_tail(const Block* block) noexcept nogil:
     that restored, h = 0.6 / sqrt S leaves an error of exp(-40).
     """
     cdef double step = 0.6
-    cdef vec x, a, m, quarter, e, width, share, total, log_rho, rate, pole
-    cdef Py_ssize_t i
+    cdef vec quarter = quarter_curvature(x, a, m)
+    cdef vec e = 0.25 * ((x - maximum(a, m)) - minimum(a, m)) / (0.25 * m + 0.125 * a + 0.5 * quarter)
+    cdef vec width = splat(0.5) / sqrt(quarter), share = 0.25 * a / quarter, total = splat(0)
     cdef int k
+    e = maximum(e, DBL_EPSILON - 1)
+    for k in range(NODES):
+        total = total + contour_node((k + 0.5) * step, width, share, e)
+    cdef vec log_rho = log1p(e)
+    cdef vec rate = fma(m * e, e, a * select(less(fabs(e), 0.29), log_shortfall(e), e - log_rho))  # 0.29: its reach
+    # A pole over 7.5 widths away lies outside the strip that bounds the rule's error; and exp(-750) is 0.
+    cdef vec pole = select(less(log_rho, 7.5 * width), splat(1) / (1.0 + exp((2 * M_PI / step) * log_rho / width)), 0)
+    return pole + select(less(rate, 750), exp(-rate) * (total * (step * M_1_PI)), 0)
+
+
+cdef inline routine contour_tail(const Block* block) noexcept nogil:
+    x, a, m = arguments(block)[:3]
+    tail = result(block, 0)
+    cdef Py_ssize_t i
     for i in range(block.count):
-        x, a, m = get(block, 0, i), get(block, 1, i), get(block, 2, i)
-        quarter = quarter_curvature(x, a, m)
-        e = 0.25 * ((x - maximum(a, m)) - minimum(a, m)) / (0.25 * m + 0.125 * a + 0.5 * quarter)
-        e = maximum(e, DBL_EPSILON - 1)
-        width, share, total = splat(0.5) / sqrt(quarter), 0.25 * a / quarter, splat(0)
-        for k in range(NODES):
-            total = total + contour_node((k + 0.5) * step, width, share, e)
-        log_rho = log1p(e)
-        rate = fma(m * e, e, a * select(less(fabs(e), 0.29), log_shortfall(e), e - log_rho))
-        # A distant pole lies outside the strip that bounds the rule's error.
-        pole = select(less(log_rho, 7.5 * width), splat(1) / (1.0 + exp((2 * M_PI / step) * log_rho / width)), 0)
-        put(block, 0, i, pole + select(less(rate, 750), exp(-rate) * (total * (step * M_1_PI)), 0))
+        tail[i] = contour_integral(at(x, i), at(a, i), at(m, i))
 
 
 cdef inline routine ncx2_sf(const Block* block) noexcept nogil:
     """(y, df, theta) -> P(Y > y)."""
-    cdef vec halves[3][VECTORS]
-    cdef mask contour[VECTORS]
-    cdef mask lower[VECTORS]
-    cdef mask upper[VECTORS]
+    y, df, theta = arguments(block)[:3]
+    tail = result(block, 0)
+    cdef vec[VECTORS] halves, x, m
+    cdef mask[VECTORS] contour, lower, upper
     cdef mask valid, interior
-    cdef Block call
-    cdef vec x, a, m
+    cdef Block prepared
     cdef Py_ssize_t i
+    a = half_df(block, df, halves)
     for i in range(block.count):
-        x = halves[0][i] = halved(get(block, 0, i))
-        a = halves[1][i] = halved(get(block, 1, i))
-        m = halves[2][i] = 0.5 * get(block, 2, i)
-        valid = at_least(get(block, 0, i), 0) & is_positive(a) & at_least(get(block, 2, i), 0) & is_finite(m)
-        interior = valid & is_positive(x)
-        contour[i] = interior & at_least(fma(a, a, 4.0 * (m * x)), CONTOUR_FROM * CONTOUR_FROM)
-        lower[i] = interior & ~contour[i] & less(x, a + m - 1.0)
+        x[i], m[i] = halved(at(y, i)), 0.5 * at(theta, i)
+        valid = at_least(at(y, i), 0) & is_number(at(a, i)) & at_least(at(theta, i), 0) & is_finite(m[i])
+        interior = valid & is_positive(x[i])
+        contour[i] = interior & at_least(fma(at(a, i), at(a, i), 4.0 * (m[i] * x[i])), CONTOUR_FROM * CONTOUR_FROM)
+        lower[i] = interior & ~contour[i] & less(x[i], at(a, i) + m[i] - 1.0)
         upper[i] = interior & ~contour[i] & ~lower[i]
-        put(block, 0, i, select(valid, select(equal(x, 0), 1, 0), NAN))
-    bind3(&call, block.count, varying(halves[0]), varying(halves[1]), varying(halves[2]), block.out[0])
-    run_where(contour_tail, &call, contour)
-    run_where(lower_mixture, &call, lower)
-    run_where(upper_mixture, &call, upper)
+        tail[i] = select(valid, select(equal(x[i], 0), 1, 0), NAN)
+    bind(&prepared, block, inputs(varying(x), a, varying(m)), outputs(tail))
+    run_where(contour_tail, &prepared, contour)
+    run_where(lower_mixture, &prepared, lower)
+    run_where(upper_mixture, &prepared, upper)

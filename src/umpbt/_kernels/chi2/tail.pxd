@@ -4,58 +4,65 @@ from libc.math cimport M_SQRT1_2, NAN
 
 from umpbt._kernels.simd.abi cimport Block, Column, Kernel
 from umpbt._kernels.simd.block cimport (
-    VECTORS, add_output, bind3, derived, extent, get, put, run_either, shared, varying, written,
+    VECTORS, arguments, at, call, distinct, inputs, like, outputs, result, run_either, shared, varying,
 )
-from umpbt._kernels.simd.elementary cimport is_positive, log1p_normal
+from umpbt._kernels.simd.elementary cimport is_number, log1p_normal
 from umpbt._kernels.simd.vector cimport at_least, equal, fma, mask, routine, select, splat, sqrt, vec
+from umpbt._kernels.special.bessel cimport is_parameter
 from umpbt._kernels.special.gamma_quantile cimport gamma_quantile
 from umpbt._kernels.special.gamma_tail cimport gamma_tail
 from umpbt._kernels.special.normal cimport erfc_excess, erfc_root
 
 
-cdef inline vec halved(vec x) noexcept nogil:
-    """x / 2, except that the least positive float64 stays as it is."""
-    return select(equal(x, 5e-324), x, 0.5 * x)
+cdef inline vec halved(vec y) noexcept nogil:
+    """y / 2, except that the least positive float64 stays above 0."""
+    return select(equal(y, 5e-324), y, 0.5 * y)
+
+
+cdef inline Column half_df(const Block* block, Column df, vec* buffer) noexcept nogil:
+    """df / 2, or NaN outside the domain."""
+    cdef Py_ssize_t i
+    for i in range(distinct(block, df)):
+        buffer[i] = select(is_parameter(at(df, i)), 0.5 * at(df, i), NAN)
+    return like(buffer, df)
 
 
 cdef inline Column shape_of(vec* buffer, const Block* block, int k) noexcept nogil:
-    """df / 2 for input k, or NaN where that is no valid df."""
-    cdef Py_ssize_t i
-    for i in range(extent(block, k)):
-        buffer[i] = select(is_positive(get(block, k, i)), halved(get(block, k, i)), NAN)
-    return derived(buffer, block, k)
+    return half_df(block, block.arg[k], buffer)
 
 
 cdef inline void by_df(const Block* block, Kernel one, Kernel other) noexcept nogil:
-    cdef mask is_one[VECTORS]
+    """Run a function of (x, df) by one kernel where df is 1, and by another elsewhere."""
+    df = arguments(block)[1]
+    cdef mask[VECTORS] is_one
     cdef Py_ssize_t i
     for i in range(block.count):
-        is_one[i] = equal(get(block, 1, i), 1)
+        is_one[i] = equal(at(df, i), 1)
     run_either(one, other, block, is_one)
 
 
 cdef inline routine logsf_by_erfc(const Block* block) noexcept nogil:
+    y = arguments(block)[0]
+    log_p = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, erfc_excess(sqrt(get(block, 0, i)) * M_SQRT1_2))
+        log_p[i] = erfc_excess(sqrt(at(y, i)) * M_SQRT1_2)
     for i in range(block.count):
-        put(block, 0, i, 0.0 - fma(0.5, get(block, 0, i), log1p_normal(written(block, 0, i))))
+        log_p[i] = 0.0 - fma(0.5, at(y, i), log1p_normal(log_p[i]))  # never -0
 
 
 cdef inline routine logsf_by_gamma(const Block* block) noexcept nogil:
-    cdef vec a[VECTORS]
-    cdef vec x[VECTORS]
-    cdef vec elasticity[VECTORS]
+    y, df = arguments(block)[:2]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] halves, x, elasticity
     cdef vec upper = splat(1)
-    cdef Block call
     cdef Py_ssize_t i
+    a = half_df(block, df, halves)
     for i in range(block.count):
-        x[i] = select(at_least(get(block, 0, i), 0), halved(get(block, 0, i)), NAN)
-    bind3(&call, block.count, shape_of(a, block, 1), varying(x), shared(&upper), block.out[0])
-    add_output(&call, elasticity)
-    gamma_tail(&call)
+        x[i] = select(at_least(at(y, i), 0), halved(at(y, i)), NAN)
+    call(gamma_tail, block, inputs(a, varying(x), shared(&upper)), outputs(log_p, elasticity))
     for i in range(block.count):
-        put(block, 0, i, select(is_positive(get(block, 1, i)), written(block, 0, i) + 0.0, NAN))
+        log_p[i] = select(is_number(at(a, i)), log_p[i] + 0.0, NAN)  # never -0
 
 
 cdef inline routine chi2_logsf(const Block* block) noexcept nogil:
@@ -64,21 +71,23 @@ cdef inline routine chi2_logsf(const Block* block) noexcept nogil:
 
 
 cdef inline routine ilogsf_by_erfc(const Block* block) noexcept nogil:
+    log_p = arguments(block)[0]
+    y = result(block, 0)
     cdef Py_ssize_t i
-    erfc_root(block)
+    call(erfc_root, block, inputs(log_p), outputs(y))
     for i in range(block.count):
-        put(block, 0, i, 2.0 * written(block, 0, i) * written(block, 0, i))
+        y[i] = 2.0 * y[i] * y[i]
 
 
 cdef inline routine ilogsf_by_gamma(const Block* block) noexcept nogil:
-    cdef vec a[VECTORS]
+    log_p, df = arguments(block)[:2]
+    y = result(block, 0)
+    cdef vec[VECTORS] halves
     cdef vec upper = splat(1)
-    cdef Block call
     cdef Py_ssize_t i
-    bind3(&call, block.count, shape_of(a, block, 1), block.arg[0], shared(&upper), block.out[0])
-    gamma_quantile(&call)
+    call(gamma_quantile, block, inputs(half_df(block, df, halves), log_p, shared(&upper)), outputs(y))
     for i in range(block.count):
-        put(block, 0, i, 2.0 * written(block, 0, i))
+        y[i] *= 2.0
 
 
 cdef inline routine chi2_ilogsf(const Block* block) noexcept nogil:

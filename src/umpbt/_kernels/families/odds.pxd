@@ -16,7 +16,7 @@ from umpbt._kernels.families.line cimport MAX_FIXED, Line, Reading, crossing, ge
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.roots.brent cimport find_root
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, add_input, bind3, get, put, shared_from, varying, written
+from umpbt._kernels.simd.block cimport VECTORS, get, inputs_from, put, result, shared_from, varying, written
 from umpbt._kernels.simd.elementary cimport exp, is_finite, log, log1mexp, log1p, log_normal
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, copysign, equal, fabs, floor, fma, greater, less, mask, maximum, minimum, nowhere, routine,
@@ -118,7 +118,6 @@ cdef inline routine odds_estimate(const Block* block) noexcept nogil:
     cdef vec far[VECTORS]
     cdef vec fixed[MAX_FIXED]
     cdef Margins margins
-    cdef Block call
     cdef vec gap, x
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -128,10 +127,7 @@ cdef inline routine odds_estimate(const Block* block) noexcept nogil:
         x = select(equal(gap, 0), 0, fabs(gap) / null_variance(margins))
         near[i] = copysign(0.999 * log1p(x), gap)
         far[i] = copysign(select(at_least(x, 0.999), MAX_LOG_ODDS, -1.001 * log1p(-x)), gap)
-    bind3(&call, block.count, varying(near), varying(far), block.arg[0], block.out[0])
-    for i in range(1, block.inputs):
-        add_input(&call, block.arg[i])
-    find_root(mean_residual, &call)
+    find_root(mean_residual, block, varying(near), varying(far), inputs_from(block, 0), result(block, 0))
     for i in range(block.count):
         x = written(block, 0, i)
         put(block, 0, i, exp(select(equal(x, x), x, far[i])))

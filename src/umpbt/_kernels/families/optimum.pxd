@@ -4,7 +4,7 @@
 from umpbt._kernels.families.line cimport MAX_FIXED, Formula, get_fixed
 from umpbt._kernels.roots.brent cimport find_root
 from umpbt._kernels.simd.abi cimport Block, Kernel
-from umpbt._kernels.simd.block cimport VECTORS, add_input, bind3, get, put, varying, written
+from umpbt._kernels.simd.block cimport VECTORS, get, inputs_from, put, result, varying, written
 from umpbt._kernels.simd.vector cimport greater, less, maximum, select, sqrt, vec
 
 
@@ -17,11 +17,11 @@ ctypedef Bracket (*BracketFor)(vec log_gamma, vec side, const vec* fixed) noexce
 
 
 cdef inline void family_residual(const Block* block, Formula divergence) noexcept nogil:
-    """(theta, log gamma, fixed...) -> the residual. The root of a divergence is nearly linear in theta."""
+    """(theta, log gamma, side, fixed...) -> the residual. The root of a divergence is nearly linear in theta."""
     cdef vec fixed[MAX_FIXED]
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 2, i, fixed)
+        get_fixed(block, 3, i, fixed)
         put(block, 0, i, sqrt(maximum(divergence(get(block, 0, i), fixed), 0) / get(block, 1, i)) - 1.0)
 
 
@@ -31,17 +31,13 @@ cdef inline void family_optimum(const Block* block, Kernel residual, BracketFor 
     cdef vec far[VECTORS]
     cdef vec fixed[MAX_FIXED]
     cdef Bracket bracket
-    cdef Block call
     cdef vec root
     cdef Py_ssize_t i
     for i in range(block.count):
         get_fixed(block, 2, i, fixed)
         bracket = bracket_for(get(block, 0, i), get(block, 1, i), fixed)
         near[i], far[i] = bracket.near, bracket.far
-    bind3(&call, block.count, varying(near), varying(far), block.arg[0], block.out[0])
-    for i in range(2, block.inputs):
-        add_input(&call, block.arg[i])
-    find_root(residual, &call)
+    find_root(residual, block, varying(near), varying(far), inputs_from(block, 0), result(block, 0))
     for i in range(block.count):
         root = written(block, 0, i)
         put(block, 0, i, select(less(root, near[i]) | greater(root, near[i]), root, far[i]))

@@ -11,7 +11,7 @@ from libc.math cimport NAN
 
 from umpbt._kernels.generated.coefficients cimport HALF_LOG_2PI, STIRLING_FROM
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport get, put, written
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, result
 from umpbt._kernels.simd.elementary cimport log, poisson_divergence
 from umpbt._kernels.simd.vector cimport any_lane, equal, fma, less, mask, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_factorial, stirling_remainder
@@ -28,21 +28,24 @@ cdef inline vec nu(vec x) noexcept nogil:
 
 cdef inline routine log_gamma_excess(const Block* block) noexcept nogil:
     """x -> nu(x), for x > 0."""
+    x = arguments(block)[0]
+    value = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, nu(get(block, 0, i)))
+        value[i] = nu(at(x, i))
 
 
 cdef inline routine dirichlet_term(const Block* block) noexcept nogil:
     """(y, e, K / n) -> the term in square brackets, which is 0 for an empty category."""
-    cdef vec a, y, e
+    y, e, weight = arguments(block)[:3]
+    term = result(block, 0)
+    cdef vec[VECTORS] a
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, nu(get(block, 1, i) * get(block, 2, i)))
+        a[i] = at(e, i) * at(weight, i)
+        term[i] = nu(a[i])
     for i in range(block.count):
-        put(block, 0, i, nu(get(block, 1, i) * get(block, 2, i) + get(block, 0, i)) - written(block, 0, i))
+        term[i] = nu(a[i] + at(y, i)) - term[i]
     for i in range(block.count):
-        y, e = get(block, 0, i), get(block, 1, i)
-        a = e * get(block, 2, i)
-        a = poisson_divergence(a + y, a + e) + written(block, 0, i)
-        put(block, 0, i, select(equal(e, 0), select(equal(y, 0), 0, NAN), a))
+        term[i] += poisson_divergence(a[i] + at(y, i), a[i] + at(e, i))
+        term[i] = select(equal(at(e, i), 0), select(equal(at(y, i), 0), 0, NAN), term[i])

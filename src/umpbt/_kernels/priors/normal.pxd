@@ -13,7 +13,7 @@
 from libc.math cimport INFINITY, M_SQRT1_2
 
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, get, put, shared_from, written
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, result, shared_from
 from umpbt._kernels.simd.elementary cimport exp, log1p_normal
 from umpbt._kernels.simd.vector cimport copysign, equal, fabs, fma, greater, routine, select, splat, sqrt, vec
 from umpbt._kernels.special.normal cimport erfc_excess
@@ -24,14 +24,14 @@ cdef struct Update:
     vec z0, slope, kept, pull, spread
 
 
-cdef inline Update update(const Block* block, Py_ssize_t i) noexcept nogil:
+cdef inline Update update(vec n, vec sigma, vec mu0, vec prior_mean, vec t) noexcept nogil:
     cdef Update u
-    cdef vec s_inverse = sqrt(get(block, 1, i)) / get(block, 2, i), t = get(block, 5, i)
+    cdef vec s_inverse = sqrt(n) / sigma
     cdef vec ratio = t * s_inverse
     u.spread = ratio * ratio
     cdef vec v = splat(1) / sqrt(u.spread + 1.0)
     cdef vec w = select(equal(t, INFINITY), 1, ratio * v)
-    u.z0 = (get(block, 4, i) - get(block, 3, i)) / t
+    u.z0 = (prior_mean - mu0) / t
     u.slope = w * s_inverse
     u.kept = v * u.z0
     u.pull = u.z0 * w * w / (v + 1.0)
@@ -50,49 +50,50 @@ cdef inline vec logit_phi(vec z, vec excess) noexcept nogil:
 
 cdef inline routine normal_log_odds(const Block* block) noexcept nogil:
     """(a, b, t) -> logit Phi((a - b) / t)."""
+    a, b, t = arguments(block)[:3]
+    log_odds = result(block, 0)
     cdef vec z
     cdef Py_ssize_t i
     for i in range(block.count):
-        z = (get(block, 0, i) - get(block, 1, i)) / get(block, 2, i)
-        put(block, 0, i, logit_phi(z, logit_excess(z)))
+        z = (at(a, i) - at(b, i)) / at(t, i)
+        log_odds[i] = logit_phi(z, logit_excess(z))
 
 
 cdef inline routine normal_point_null(const Block* block) noexcept nogil:
     """-> log BF."""
-    cdef bint varies = not shared_from(block, 1)
+    mean, n, sigma, mu0, prior_mean, t = arguments(block)[:6]
+    log_bf = result(block, 0)
+    cdef bint one_prior = shared_from(block, 1)
     cdef Update u
     cdef vec moved, log_v = splat(0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        if i == 0 or varies:
-            u = update(block, i)
+        if i == 0 or not one_prior:
+            u = update(at(n, i), at(sigma, i), at(mu0, i), at(prior_mean, i), at(t, i))
             log_v = -0.5 * log1p_normal(u.spread)
-        moved = u.slope * (get(block, 0, i) - get(block, 3, i))
-        put(block, 0, i, fma(0.5 * (moved - u.pull), moved + (u.kept + u.z0), log_v))
+        moved = u.slope * (at(mean, i) - at(mu0, i))
+        log_bf[i] = fma(0.5 * (moved - u.pull), moved + (u.kept + u.z0), log_v)
 
 
 cdef inline routine normal_one_sided(const Block* block) noexcept nogil:
     """-> log BF, and the log of the posterior odds for mu > mu0."""
-    cdef bint varies = not shared_from(block, 1)
-    cdef vec z0[VECTORS]
-    cdef vec excess1[VECTORS]
+    mean, n, sigma, mu0, prior_mean, t = arguments(block)[:6]
+    log_bf, log_odds = result(block, 0), result(block, 1)
+    cdef bint one_prior = shared_from(block, 1)
+    cdef vec[VECTORS] z0, z1, step, excess1
     cdef Update u
-    cdef vec moved, z1, log_odds, same_side, excess0 = splat(0)
+    cdef vec moved, same_side, excess0 = splat(0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        if i == 0 or varies:
-            u = update(block, i)
-        moved = u.slope * (get(block, 0, i) - get(block, 3, i))
-        z0[i] = u.z0
-        put(block, 0, i, moved - u.pull)
-        put(block, 1, i, moved + u.kept)
+        if i == 0 or not one_prior:
+            u = update(at(n, i), at(sigma, i), at(mu0, i), at(prior_mean, i), at(t, i))
+        moved = u.slope * (at(mean, i) - at(mu0, i))
+        z0[i], z1[i], step[i] = u.z0, moved + u.kept, moved - u.pull
     for i in range(block.count):
-        excess1[i] = logit_excess(written(block, 1, i))
+        excess1[i] = logit_excess(z1[i])
     for i in range(block.count):
-        if i == 0 or varies:
+        if i == 0 or not one_prior:
             excess0 = logit_excess(z0[i])
-        z1 = written(block, 1, i)
-        log_odds = logit_phi(z1, excess1[i])
-        same_side = copysign(splat(1), z1) * fma(0.5 * written(block, 0, i), z1 + z0[i], excess1[i] - excess0)
-        put(block, 0, i, select(greater(z1 * z0[i], 0), same_side, log_odds - logit_phi(z0[i], excess0)))
-        put(block, 1, i, log_odds)
+        log_odds[i] = logit_phi(z1[i], excess1[i])
+        same_side = copysign(splat(1), z1[i]) * fma(0.5 * step[i], z1[i] + z0[i], excess1[i] - excess0)
+        log_bf[i] = select(greater(z1[i] * z0[i], 0), same_side, log_odds[i] - logit_phi(z0[i], excess0))

@@ -50,7 +50,10 @@ cdef inline uint64_t mask_for(double outcomes) noexcept nogil:
 
 
 cdef inline Alias poisson_window(double mean) noexcept nogil:
-    """An unfilled table that leaves out under 2^-64 of each tail, which a word cannot resolve."""
+    """An unfilled table that leaves out under 2^-64 of each tail, which a word cannot resolve.
+
+    That is 9.2 standard deviations of a normal, and 15 counts more for the long upper tail of a small mean.
+    """
     cdef double reach = 9.2 * sqrt(mean), first = max(floor(mean - reach), 0.0)
     return Alias(NULL, mask_for(ceil(mean + reach + 15) - first), <int64_t>first)
 

@@ -4,15 +4,18 @@
 from libc.float cimport DBL_EPSILON, DBL_MAX, DBL_MIN
 from libc.math cimport NAN
 
-from umpbt._kernels.simd.abi cimport Block, Kernel
-from umpbt._kernels.simd.block cimport VECTORS, add_input, add_output, begin, get, put, run_where, varying, written
+from umpbt._kernels.simd.abi cimport Block, Column, Kernel
+from umpbt._kernels.simd.block cimport (
+    VECTORS, Inputs, add_input, anywhere, at, bind, inputs, outputs, run_where, varying,
+)
+from umpbt._kernels.simd.elementary cimport is_number
 from umpbt._kernels.simd.vector cimport (
-    LANES, any_lane, at_most, copysign, equal, fabs, fma, greater, less, load, mask, maximum, minimum, nowhere, routine,
-    select, splat, sqrt, store, vec,
+    Output, any_lane, at_most, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select,
+    splat, sqrt, vec,
 )
 
 cdef enum:
-    MAX_ITERATIONS = 200
+    MAX_ITERATIONS = 200  # bisection alone would need about 65
 
 
 cdef struct Search:
@@ -23,7 +26,7 @@ cdef struct Search:
 
 
 cdef inline vec widen_down(vec bound) noexcept nogil:
-    """A positive lower bound, moved so that rounding cannot put it on the root's other side."""
+    """A positive lower bound, moved so that rounding cannot put it on the root's other side: by thousands of ulps."""
     return bound * (1 - 1e-12)
 
 
@@ -59,7 +62,7 @@ cdef inline vec interpolated_step(const Search* search) noexcept nogil:
 cdef inline vec bisection_step(const Search* search, vec half) noexcept nogil:
     """To the midpoint, or to the geometric mean of a positive bracket that spans many binades."""
     cdef vec low = minimum(search.best, search.far)
-    cdef mask wide = greater(low, 0) & greater(fabs(half), 8.0 * low)
+    cdef mask wide = greater(low, 0) & greater(fabs(half), 8.0 * low)  # over four binades
     if not any_lane(wide):
         return half
     return select(wide, sqrt(search.best) * sqrt(search.far) - search.best, half)
@@ -68,6 +71,7 @@ cdef inline vec bisection_step(const Search* search, vec half) noexcept nogil:
 cdef inline vec propose(Search* search, vec half, vec tolerance) noexcept nogil:
     """The next point: interpolate while that stays inside the bracket and the steps keep halving."""
     cdef vec step = interpolated_step(search), bisection = bisection_step(search, half)
+    # Brent's two safeguards: at most 3/4 of the bracket, and half of the step before last.
     cdef vec limit = minimum(fma(1.5, fabs(bisection), -0.5 * tolerance), 0.5 * fabs(search.older_step))
     cdef mask trusted = (
         less(fabs(step), limit) & ~differ_in_sign(step, half)
@@ -83,59 +87,61 @@ cdef inline void open_search(Search* search, vec x, vec f, vec f_other_end, doub
     search.best = search.far = x
     search.f_best = search.f_far = f
     search.step = search.older_step = splat(0)
-    search.unsolved = equal(f, f) & (
+    search.unsolved = is_number(f) & (
         differ_in_sign(f_other_end, f) | at_most(minimum(fabs(f_other_end), fabs(f)), noise)
     )
 
 
-cdef inline vec advance(Search* search, vec x, vec f, double noise, double* roots) noexcept nogil:
+cdef inline vec advance(Search* search, vec x, vec f, double noise, Output root) noexcept nogil:
     """Take in the residual f at x, store each root as it is found, and give the next x."""
     record(search, x, f)
     cdef vec half = 0.5 * search.far - 0.5 * search.best
     cdef vec tolerance = fma(fabs(search.best), DBL_EPSILON, DBL_MIN)
-    cdef mask alive = search.unsolved & equal(f, f)
+    cdef mask alive = search.unsolved & is_number(f)
     cdef mask solved = alive & (at_most(fabs(half), tolerance) | at_most(fabs(search.f_best), noise))
-    store(roots, select(solved, search.best, load(roots)))
+    root[0] = select(solved, search.best, root[0])
     search.unsolved = alive & ~solved
     return select(search.unsolved, propose(search, half, tolerance), x)
 
 
-cdef inline routine find_root(Kernel residual, const Block* block) noexcept nogil:
-    """(lower, upper, parameters...) -> the x between the two where residual(x, parameters...) is 0.
+cdef inline void bind_residual(Block* trial, const Block* block, Column x, Inputs parameters, void* f) noexcept nogil:
+    """The operands of f = residual(x, parameters...)."""
+    cdef int k
+    bind(trial, block, inputs(x), outputs(f))
+    for k in range(parameters.count):
+        add_input(trial, parameters.columns[k])
+
+
+cdef inline routine find_root(
+    Kernel residual, const Block* block, Column lower, Column upper, Inputs parameters, Output root
+) noexcept nogil:
+    """The x between `lower` and `upper` where residual(x, parameters...) is 0.
 
     Scale the residual so that a few DBL_EPSILON is rounding noise. The result is NaN where it does
     not change sign over the bracket, is NaN itself, or the iterations run out.
     """
-    cdef Search search[VECTORS]
-    cdef vec x[VECTORS]
-    cdef vec f[VECTORS]
-    cdef mask unsolved[VECTORS]
-    cdef mask any_unsolved
+    cdef Search[VECTORS] search
+    cdef vec[VECTORS] x, f, f_lower
+    cdef mask[VECTORS] unsolved
     cdef Block trial
     cdef double noise = 8 * DBL_EPSILON
     cdef Py_ssize_t i
 
-    begin(&trial, block.count)
-    add_input(&trial, block.arg[0])
-    for i in range(2, block.inputs):
-        add_input(&trial, block.arg[i])
-    add_output(&trial, block.out[0])
+    bind_residual(&trial, block, lower, parameters, f_lower)
     residual(&trial)
     for i in range(block.count):
-        x[i] = get(block, 1, i)
-    trial.arg[0], trial.out[0] = varying(x), <double*>f
+        x[i] = at(upper, i)
+    bind_residual(&trial, block, varying(x), parameters, f)
     residual(&trial)
     for i in range(block.count):
-        open_search(&search[i], get(block, 0, i), written(block, 0, i), f[i], noise)
-        put(block, 0, i, splat(NAN))
+        open_search(&search[i], at(lower, i), f_lower[i], f[i], noise)
+        root[i] = splat(NAN)
 
     for _ in range(MAX_ITERATIONS):
-        any_unsolved = nowhere()
         for i in range(block.count):
             if any_lane(search[i].unsolved):
-                x[i] = advance(&search[i], x[i], f[i], noise, block.out[0] + i * LANES)
+                x[i] = advance(&search[i], x[i], f[i], noise, &root[i])
             unsolved[i] = search[i].unsolved
-            any_unsolved |= unsolved[i]
-        if not any_lane(any_unsolved):
+        if not anywhere(block, unsolved):
             return
         run_where(residual, &trial, unsolved)

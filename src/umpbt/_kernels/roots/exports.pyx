@@ -3,7 +3,7 @@
 from libc.stdint cimport uintptr_t
 
 from umpbt._kernels.roots.brent cimport MAX_ITERATIONS, Search, advance, open_search
-from umpbt._kernels.simd.vector cimport LANES, any_lane, load, mask, nowhere, store, vec
+from umpbt._kernels.simd.vector cimport LANES, Output, any_lane, load, mask, nowhere, store, vec
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def solve(residual, lower, upper, double noise):
         any_unsolved = nowhere()
         for i in range(count):
             j = i * LANES
-            store(&rows[2, j], advance(&search[i], load(&rows[2, j]), load(&rows[3, j]), noise, &rows[4, j]))
+            store(&rows[2, j], advance(&search[i], load(&rows[2, j]), load(&rows[3, j]), noise, <Output>&rows[4, j]))
             any_unsolved |= search[i].unsolved
         if not any_lane(any_unsolved):
             break

@@ -12,7 +12,7 @@ cdef enum:
     VARYING = -1
 
 
-cdef struct Column:
+cdef struct Column "Column":
     # Vector i starts at element i * LANES & wrap. A SHARED column is one vector, all lanes equal.
     double* data
     Py_ssize_t wrap
@@ -35,7 +35,7 @@ cdef struct Block:
 
 
 cdef struct Bounds:
-    # What `_validation.Domain` allows.
+    # What `_support.validation.Domain` allows.
     double low, high
     bint whole, missing
 

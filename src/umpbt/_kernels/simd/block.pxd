@@ -2,16 +2,94 @@
 #
 # A kernel is `routine name(const Block* block)`. Its result for an element may depend on that
 # element's inputs alone: not on its neighbours, nor on whether a column is shared.
+# docs/kernels.rst shows how to write one.
 
 from umpbt._kernels.simd.abi cimport (
     BLOCK_SIZE, MAX_INPUTS, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Column, Kernel, Lookahead,
 )
 from umpbt._kernels.simd.vector cimport (
-    LANES, any_lane, load, mask, pack, prefetch, routine, splat, store, tally, unpack, vec,
+    LANES, ONE_ELEMENT, Output, any_lane, load, mask, nowhere, pack, prefetch, routine, splat, store, tally, unpack,
+    vec,
 )
 
 cdef enum:
     VECTORS = BLOCK_SIZE // LANES
+
+
+ctypedef mask (*Test)(vec x) noexcept nogil
+
+
+cdef struct Inputs "Inputs":
+    int count
+    const Column* columns
+
+
+cdef struct Outputs "Outputs":
+    int count
+    void** buffers
+
+
+cdef extern from * nogil:
+    """
+    #define LISTED(type, ...) sizeof((type[]){__VA_ARGS__}) / sizeof(type), (type[]){__VA_ARGS__}
+    #define INPUTS(...) ((struct Inputs){LISTED(struct Column, __VA_ARGS__)})
+    #define OUTPUTS(...) ((struct Outputs){LISTED(void *, __VA_ARGS__)})
+    """
+    # The operands of `call` and `bind`, to be written out in their argument lists.
+    Inputs inputs "INPUTS"(Column first, ...)
+    Outputs outputs "OUTPUTS"(void* first, ...)
+
+
+cdef inline Column* arguments(const Block* block) noexcept nogil:
+    """The inputs, to be named: `y, df = arguments(block)[:2]`."""
+    return <Column*>block.arg
+
+
+cdef inline vec at(Column column, Py_ssize_t i) noexcept nogil:
+    """Vector i of a column."""
+    return load(column.data + (i * LANES & column.wrap))
+
+
+cdef inline Output result(const Block* block, int k) noexcept nogil:
+    """Output k, which a kernel may also use as scratch space."""
+    return <Output>block.out[k]
+
+
+cdef inline bint varies(Column column) noexcept nogil:
+    return not ONE_ELEMENT and column.wrap != SHARED
+
+
+cdef inline Py_ssize_t distinct(const Block* block, Column column) noexcept nogil:
+    """How many vectors a column really holds. Work on that column alone needs no more."""
+    return block.count if varies(column) else 1
+
+
+cdef inline Column like(vec* buffer, Column source) noexcept nogil:
+    """A buffer that holds a function of `source`, and so is shared if that is."""
+    return Column(<double*>buffer, source.wrap)
+
+
+cdef inline Inputs inputs_from(const Block* block, int first) noexcept nogil:
+    """The block's own inputs from `first` on, as a list."""
+    return Inputs(block.inputs - first, &block.arg[first])
+
+
+cdef inline void bind(Block* bound, const Block* block, Inputs given, Outputs wanted) noexcept nogil:
+    """Make `bound` a block of the same elements, with other operands."""
+    cdef int k
+    bound.count, bound.ahead = block.count, block.ahead
+    bound.inputs, bound.outputs = given.count, wanted.count
+    for k in range(given.count):
+        bound.arg[k] = given.columns[k]
+    for k in range(wanted.count):
+        bound.out[k] = <double*>wanted.buffers[k]
+
+
+cdef inline void call(Kernel kernel, const Block* block, Inputs given, Outputs wanted) noexcept nogil:
+    """Run another kernel on the same elements: `call(kernel, block, inputs(a, b), outputs(c))`."""
+    cdef Block bound
+    bind(&bound, block, given, wanted)
+    kernel(&bound)
 
 
 cdef inline vec read(Column column, Py_ssize_t i) noexcept nogil:
@@ -51,7 +129,7 @@ cdef inline Py_ssize_t extent(const Block* block, int k) noexcept nogil:
     return 1 if is_shared(block, k) else block.count
 
 
-cdef inline Column varying(vec* buffer) noexcept nogil:
+cdef inline Column varying(void* buffer) noexcept nogil:
     return Column(<double*>buffer, VARYING)
 
 
@@ -114,6 +192,14 @@ cdef inline void bind3(Block* block, Py_ssize_t count, Column a, Column b, Colum
     add_input(block, c)
 
 
+cdef inline bint anywhere(const Block* block, const mask* where) noexcept nogil:
+    cdef mask found = nowhere()
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        found |= where[i]
+    return any_lane(found)
+
+
 cdef inline routine run_where(Kernel kernel, const Block* block, const mask* where) noexcept nogil:
     """Run the kernel on the chosen elements, packed into full vectors; leave the other outputs."""
     cdef vec packed[MAX_INPUTS + MAX_OUTPUTS][VECTORS + 1]
@@ -124,6 +210,10 @@ cdef inline routine run_where(Kernel kernel, const Block* block, const mask* whe
     cdef Py_ssize_t i, j, sources = 0, chosen = 0
     cdef int k
 
+    if ONE_ELEMENT:
+        if any_lane(where[0]):
+            kernel(block)
+        return
     for i in range(block.count):
         source[sources], start[sources] = i, chosen
         sources += any_lane(where[i])
@@ -154,28 +244,95 @@ cdef inline routine run_where(Kernel kernel, const Block* block, const mask* whe
             put(block, k, i, unpack(part.out[k] + start[j], where[i], written(block, k, i)))
 
 
-cdef inline void run_either(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
-    """Sort the block's elements between two kernels."""
-    run_sorted(if_true, if_false, block, where, 0)
-
-
-cdef inline void run_sorted(
-    Kernel if_true, Kernel if_false, const Block* block, const mask* where, Py_ssize_t strays
-) noexcept nogil:
-    """The same, but a kernel that owns all except `strays` elements runs on the whole block, unpacked.
-
-    The other then overwrites the strays, so both must come to no harm outside their own regions.
-    """
-    cdef mask elsewhere[VECTORS]
-    cdef Py_ssize_t i, chosen = 0, size = block.count * LANES
+cdef inline Py_ssize_t count_where(const Block* block, const mask* where) noexcept nogil:
+    cdef Py_ssize_t i, chosen = 0
     for i in range(block.count):
-        elsewhere[i] = ~where[i]
         chosen += tally(where[i])
-    if chosen <= strays:
+    return chosen
+
+
+cdef inline void run_either(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
+    """Sort the block's elements between two kernels, neither of which sees the other's."""
+    cdef mask[VECTORS] elsewhere
+    cdef Py_ssize_t i, chosen = count_where(block, where)
+    if chosen == 0:
         if_false(block)
-    elif chosen >= size - strays:
+    elif ONE_ELEMENT or chosen == block.count * LANES:
         if_true(block)
-    if 0 < chosen < size - strays:
+    else:
+        for i in range(block.count):
+            elsewhere[i] = ~where[i]
         run_where(if_true, block, where)
-    if strays < chosen < size:
         run_where(if_false, block, elsewhere)
+
+
+cdef inline bint is_most(const Block* block, Py_ssize_t chosen) noexcept nogil:
+    """Wasting an eighth of a kernel's time on strays, which another then overwrites, costs less than packing."""
+    return 8 * chosen >= 7 * block.count * LANES
+
+
+cdef inline void run_mostly(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
+    """`run_either` for kernels that take a fixed time on any input: one that owns most of the block runs on all."""
+    cdef mask[VECTORS] elsewhere
+    cdef Py_ssize_t i, chosen = count_where(block, where), others = block.count * LANES - chosen
+    if ONE_ELEMENT:
+        run_either(if_true, if_false, block, where)
+    elif is_most(block, others):
+        if_false(block)
+        if chosen:
+            run_where(if_true, block, where)
+    else:
+        if is_most(block, chosen):
+            if_true(block)
+        else:
+            run_where(if_true, block, where)
+        if others:
+            for i in range(block.count):
+                elsewhere[i] = ~where[i]
+            run_where(if_false, block, elsewhere)
+
+
+cdef inline void run_among(
+    Kernel first, Kernel second, Kernel third, const Block* block, const mask* in_first, const mask* in_second
+) noexcept nogil:
+    """`run_mostly` for three kernels. Each element goes to the earliest that claims it, and is packed only once."""
+    cdef mask[VECTORS] for_second, for_third
+    cdef Py_ssize_t i
+    if not anywhere(block, in_second):
+        run_mostly(first, third, block, in_first)
+        return
+    for i in range(block.count):
+        for_second[i], for_third[i] = ~in_first[i] & in_second[i], ~(in_first[i] | in_second[i])
+    if ONE_ELEMENT or not anywhere(block, for_third):
+        run_mostly(first, second, block, in_first)
+    else:
+        run_where(first, block, in_first)
+        run_where(second, block, for_second)
+        run_where(third, block, for_third)
+
+
+cdef inline void run_by(Test test, Column column, Kernel if_true, Kernel if_false, const Block* block) noexcept nogil:
+    """`run_mostly` by a test of one column, which costs nothing if that is shared."""
+    cdef mask[VECTORS] where
+    cdef Py_ssize_t i
+    if varies(column):
+        for i in range(block.count):
+            where[i] = test(at(column, i))
+        run_mostly(if_true, if_false, block, where)
+    elif any_lane(test(at(column, 0))):
+        if_true(block)
+    else:
+        if_false(block)
+
+
+cdef inline void run_if(Test test, Column column, Kernel kernel, const Block* block) noexcept nogil:
+    """`run_where` by a test of one column, for a rare case."""
+    cdef mask[VECTORS] where
+    cdef mask found = nowhere()
+    cdef Py_ssize_t i
+    for i in range(distinct(block, column)):
+        found |= test(at(column, i))
+    if any_lane(found):
+        for i in range(block.count):
+            where[i] = test(at(column, i))
+        run_where(kernel, block, where)

@@ -1,4 +1,4 @@
-# Series whose coefficients are odd and even polynomials in turn, as in the tables of expansions.pxd.
+# Series whose coefficients are odd and even polynomials in turn, as in the tables of generated/expansions.pxd.
 
 from umpbt._kernels.simd.polynomial cimport polynomial
 from umpbt._kernels.simd.vector cimport fma, splat, vec

@@ -24,12 +24,15 @@
 
 typedef double vec __attribute__((vector_size(8 * LANES)));
 typedef double unaligned_vec __attribute__((vector_size(8 * LANES), aligned(8)));
+typedef unaligned_vec *Output;
 typedef uint64_t vec_bits __attribute__((vector_size(8 * LANES)));
 
 /* Return type of a loop: compiled once, with the formulas that it calls inlined. */
-#if defined(UMPBT_INLINE_ROUTINES)
+#if defined(UMPBT_ONE_ELEMENT)
+#define ONE_ELEMENT 1
 #define routine __attribute__((flatten, unused)) void
 #else
+#define ONE_ELEMENT 0
 #define routine __attribute__((noinline, flatten, unused)) void
 #endif
 

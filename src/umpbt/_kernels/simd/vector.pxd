@@ -7,10 +7,12 @@
 
 cdef extern from "vector.h" nogil:
     ctypedef double vec
+    ctypedef vec* Output  # may point into a caller's unaligned array, so never pass one as a `vec*`
     ctypedef int mask
     ctypedef void routine
     ctypedef double rare_vec
     enum: LANES
+    const bint ONE_ELEMENT  # in scalar.pyx alone: all lanes are equal, so there is nothing to sort
 
     vec splat "v_splat"(double x)
     vec load "v_load"(const double* source)

@@ -9,10 +9,10 @@
 from umpbt._kernels.generated.coefficients cimport (
     DEBYE_ORDER, DEBYE_ROWS, HALF_LOG_2PI, STIRLING_FROM, debye_log_rows, debye_ratio_rows,
 )
-from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, derived, extent, get, is_shared, look_ahead, put, read, written
+from umpbt._kernels.simd.abi cimport Block, Column
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, distinct, like, look_ahead, result, varies
 from umpbt._kernels.simd.elementary cimport log1p_normal, log_normal
-from umpbt._kernels.simd.vector cimport fma, minimum, routine, splat, sqrt, vec
+from umpbt._kernels.simd.vector cimport Output, fma, minimum, routine, splat, sqrt, vec
 from umpbt._kernels.special.gamma cimport stirling_remainder
 
 
@@ -29,7 +29,7 @@ cdef inline vec sum_rows(const vec* row, vec v2, vec t) noexcept nogil:
     """
     cdef vec t2 = t * t
     cdef vec q = v2 * t2
-    cdef vec chain[2]
+    cdef vec[2] chain
     cdef int n
     chain[0], chain[1] = row[DEBYE_ROWS - 2], row[DEBYE_ROWS - 1]
     for n in range(DEBYE_ROWS - 3, -1, -1):
@@ -37,24 +37,25 @@ cdef inline vec sum_rows(const vec* row, vec v2, vec t) noexcept nogil:
     return t * fma(chain[1], t, chain[0])
 
 
-cdef inline routine add_log_correction(const Block* block, double shift, const vec* t) noexcept nogil:
-    """Add t C to the output, where input 0 is v + shift."""
-    cdef vec common[DEBYE_ROWS]
-    cdef vec own[DEBYE_ROWS]
+cdef inline routine add_log_correction(
+    const Block* block, Column order, double shift, const vec* t, Output value
+) noexcept nogil:
+    """Add t C to the value, where order = v + shift."""
+    cdef vec[DEBYE_ROWS] common, own
     cdef vec v2
     cdef Py_ssize_t i
-    if is_shared(block, 0):
-        v2 = capped_square(get(block, 0, 0) - shift)
+    if varies(order):
+        for i in range(block.count):
+            v2 = capped_square(at(order, i) - shift)
+            debye_log_rows(own, v2)
+            look_ahead(block)
+            value[i] += sum_rows(own, v2, t[i])
+    else:
+        v2 = capped_square(at(order, 0) - shift)
         debye_log_rows(common, v2)
         for i in range(block.count):
             look_ahead(block)
-            put(block, 0, i, written(block, 0, i) + sum_rows(common, v2, t[i]))
-    else:
-        for i in range(block.count):
-            v2 = capped_square(get(block, 0, i) - shift)
-            debye_log_rows(own, v2)
-            look_ahead(block)
-            put(block, 0, i, written(block, 0, i) + sum_rows(own, v2, t[i]))
+            value[i] += sum_rows(common, v2, t[i])
 
 
 cdef inline vec shift_weight(vec b, vec inverse) noexcept nogil:
@@ -72,70 +73,69 @@ cdef inline routine debye_log_0f1(const Block* block) noexcept nogil:
     log Gamma(b) would cancel against log I_v. Stirling's form at m = b + n, taken out by hand, leaves
     (s - m) - v log((v + s) / 2m) - log(s shift_weight) / 2 + mu(m) + t C.
     """
-    cdef vec inverse[VECTORS]
-    cdef vec weight[VECTORS]
-    cdef vec offset[VECTORS]
-    cdef vec radius[VECTORS]
-    cdef vec t[VECTORS]
-    cdef vec rise[VECTORS]  # s - v
-    cdef vec v, z2, s, reciprocal, power
+    b, z2 = arguments(block)[:2]
+    value = result(block, 0)
+    cdef vec[VECTORS] inverse, weight, offset, radius, t
+    cdef vec[VECTORS] rise  # s - v
+    cdef vec v, s, reciprocal, power
     cdef double gap = STIRLING_FROM + 1  # m - v
     cdef Py_ssize_t i
 
-    for i in range(extent(block, 0)):
-        inverse[i] = splat(1) / (get(block, 0, i) + <double>STIRLING_FROM)
-        weight[i] = shift_weight(get(block, 0, i), inverse[i])
+    for i in range(distinct(block, b)):
+        inverse[i] = splat(1) / (at(b, i) + <double>STIRLING_FROM)
+        weight[i] = shift_weight(at(b, i), inverse[i])
         offset[i] = stirling_remainder(inverse[i]) - gap
     # Short loops let the CPU overlap the slow roots and divisions of several vectors.
     for i in range(block.count):
-        v, z2 = get(block, 0, i) - 1.0, get(block, 1, i)
-        s = sqrt(fma(v, v, z2))
+        v = at(b, i) - 1.0
+        s = sqrt(fma(v, v, at(z2, i)))
         reciprocal = splat(1) / (s * (s + v))
-        radius[i] = s * read(derived(weight, block, 0), i)
+        radius[i] = s * at(like(weight, b), i)
         t[i] = reciprocal * (s + v)
-        rise[i] = z2 * (reciprocal * s)
+        rise[i] = at(z2, i) * (reciprocal * s)
     for i in range(block.count):
-        power = log1p_normal(fma(rise[i], 0.5, -gap) * read(derived(inverse, block, 0), i))
-        rise[i] = fma(1.0 - get(block, 0, i), power, rise[i])
+        power = log1p_normal(fma(rise[i], 0.5, -gap) * at(like(inverse, b), i))
+        rise[i] = fma(1.0 - at(b, i), power, rise[i])
     for i in range(block.count):
-        put(block, 0, i, rise[i] + fma(-0.5, log_normal(radius[i]), read(derived(offset, block, 0), i)))
-    add_log_correction(block, 1, t)
+        value[i] = rise[i] + fma(-0.5, log_normal(radius[i]), at(like(offset, b), i))
+    add_log_correction(block, b, 1, t, value)
 
 
 cdef inline routine debye_log_iv(const Block* block) noexcept nogil:
     """(v, z, scaled) -> log I_v(z) - scaled z."""
-    cdef vec t[VECTORS]
-    cdef vec rise[VECTORS]  # s - z
-    cdef vec excess[VECTORS]  # (v + s) / z - 1
-    cdef vec v, z, s, reciprocal
+    v, z, scaled = arguments(block)[:3]
+    value = result(block, 0)
+    cdef vec[VECTORS] t
+    cdef vec[VECTORS] rise  # s - z
+    cdef vec[VECTORS] excess  # (v + s) / z - 1
+    cdef vec s, reciprocal
     cdef Py_ssize_t i
     for i in range(block.count):
-        v, z = get(block, 0, i), get(block, 1, i)
-        s = sqrt(fma(v, v, z * z))
-        reciprocal = splat(1) / (s * (s + z))
-        t[i] = reciprocal * (s + z)
-        rise[i] = v * v * (reciprocal * s)
-        excess[i] = (v + rise[i]) / z
+        s = sqrt(fma(at(v, i), at(v, i), at(z, i) * at(z, i)))
+        reciprocal = splat(1) / (s * (s + at(z, i)))
+        t[i] = reciprocal * (s + at(z, i))
+        rise[i] = at(v, i) * at(v, i) * (reciprocal * s)
+        excess[i] = (at(v, i) + rise[i]) / at(z, i)
     for i in range(block.count):
-        rise[i] = fma(-get(block, 0, i), log1p_normal(excess[i]), rise[i])
+        rise[i] = fma(-at(v, i), log1p_normal(excess[i]), rise[i])
     for i in range(block.count):
-        z = get(block, 1, i) * (1.0 - get(block, 2, i))
-        put(block, 0, i, (rise[i] + fma(0.5, log_normal(t[i]), -HALF_LOG_2PI)) + z)
-    add_log_correction(block, 0, t)
+        value[i] = (rise[i] + fma(0.5, log_normal(t[i]), -HALF_LOG_2PI)) + at(z, i) * (1.0 - at(scaled, i))
+    add_log_correction(block, v, 0, t, value)
 
 
 cdef inline routine debye_iv_ratio(const Block* block) noexcept nogil:
     """(v, z) -> I_{v+1}(z) / I_v(z)."""
-    cdef vec row[DEBYE_ROWS]
-    cdef vec t[VECTORS]
-    cdef vec v, z, s
+    v, z = arguments(block)[:2]
+    ratio = result(block, 0)
+    cdef vec[DEBYE_ROWS] row
+    cdef vec[VECTORS] t
+    cdef vec s, v2
     cdef Py_ssize_t i
     for i in range(block.count):
-        v, z = get(block, 0, i), get(block, 1, i)
-        s = sqrt(fma(v, v, z * z))
+        s = sqrt(fma(at(v, i), at(v, i), at(z, i) * at(z, i)))
         t[i] = splat(1) / s
-        put(block, 0, i, z / (v + s))
+        ratio[i] = at(z, i) / (at(v, i) + s)
     for i in range(block.count):
-        v, z = get(block, 0, i), get(block, 1, i)
-        debye_ratio_rows(row, capped_square(v))
-        put(block, 0, i, fma(-(sum_rows(row, capped_square(v), t[i]) + 0.5) * t[i], z * t[i], written(block, 0, i)))
+        v2 = capped_square(at(v, i))
+        debye_ratio_rows(row, v2)
+        ratio[i] = fma(-(sum_rows(row, v2, t[i]) + 0.5) * t[i], at(z, i) * t[i], ratio[i])

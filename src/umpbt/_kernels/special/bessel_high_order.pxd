@@ -7,7 +7,7 @@
 
 from umpbt._kernels.generated.coefficients cimport HIGH_ORDER_CENTRE, HIGH_ORDER_REACH, HIGH_ORDER_ROWS, high_order_rows
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, get, is_shared, look_ahead, put
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, look_ahead, result, varies
 from umpbt._kernels.simd.polynomial cimport row_polynomial
 from umpbt._kernels.simd.vector cimport fma, routine, splat, sqrt, vec
 
@@ -20,11 +20,12 @@ cdef inline vec high_order_reach(vec b) noexcept nogil:
     return (HIGH_ORDER_REACH * HIGH_ORDER_REACH) * b * b
 
 
-cdef inline void put_high_order(const Block* block, bint one_order) noexcept nogil:
-    cdef vec row[HIGH_ORDER_ROWS]
-    cdef vec inverse[VECTORS]
-    cdef vec u[VECTORS]
-    cdef vec s, h = splat(1) / get(block, 0, 0)
+cdef inline void sum_high_order(const Block* block, bint one_order) noexcept nogil:
+    b, z2 = arguments(block)[:2]
+    value = result(block, 0)
+    cdef vec[HIGH_ORDER_ROWS] row
+    cdef vec[VECTORS] inverse, u
+    cdef vec s, h = splat(1) / at(b, 0)
     cdef Py_ssize_t i, ahead, lead = min(block.count, LEAD)
     if one_order:
         high_order_rows(row, h)
@@ -32,20 +33,21 @@ cdef inline void put_high_order(const Block* block, bint one_order) noexcept nog
         i = ahead - lead
         if ahead < block.count:
             if not one_order:
-                h = inverse[ahead] = splat(1) / get(block, 0, ahead)
-            s = sqrt(fma(get(block, 1, ahead) * h, h, 1))
+                h = inverse[ahead] = splat(1) / at(b, ahead)
+            s = sqrt(fma(at(z2, ahead) * h, h, 1))
             u[ahead] = (s - HIGH_ORDER_CENTRE) / (s + HIGH_ORDER_CENTRE)
         if i >= 0:
             if not one_order:
                 h = inverse[i]
                 high_order_rows(row, h)
             look_ahead(block)
-            put(block, 0, i, get(block, 1, i) * h * row_polynomial(u[i], row, HIGH_ORDER_ROWS))
+            value[i] = at(z2, i) * h * row_polynomial(u[i], row, HIGH_ORDER_ROWS)
 
 
 cdef inline routine high_order_log_0f1(const Block* block) noexcept nogil:
-    """(b, z^2) -> L."""
-    if is_shared(block, 0):
-        put_high_order(block, True)
+    """(b, z^2) -> L. Each call below is compiled apart, with its branches gone."""
+    b = arguments(block)[0]
+    if varies(b):
+        sum_high_order(block, False)
     else:
-        put_high_order(block, False)
+        sum_high_order(block, True)

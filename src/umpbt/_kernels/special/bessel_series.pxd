@@ -11,10 +11,10 @@ from libc.math cimport M_LN2
 from umpbt._kernels.generated.coefficients cimport (
     SERIES_REACH, SERIES_SLOPE, SERIES_STEP, SERIES_STEP_SLOPE, SERIES_TERMS,
 )
-from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, bind2, derived, get, is_shared, look_ahead, put, read, varying, written
+from umpbt._kernels.simd.abi cimport Block, Column
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, like, look_ahead, result, varies, varying
 from umpbt._kernels.simd.elementary cimport log, log1p_normal
-from umpbt._kernels.simd.vector cimport equal, fma, routine, select, splat, vec
+from umpbt._kernels.simd.vector cimport Output, equal, fma, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_factorials
 
 cdef enum:
@@ -48,7 +48,7 @@ cdef inline vec series_excess(const Series* series, vec z2) noexcept nogil:
     cdef vec w = z2 * series.step
     cdef vec w2 = w * w
     cdef vec w4 = w2 * w2
-    cdef vec chain[CHAINS]
+    cdef vec[CHAINS] chain
     cdef int k
     for k in range(CHAINS):
         chain[k] = series.coefficient[SERIES_TERMS - CHAINS + k]
@@ -57,64 +57,59 @@ cdef inline vec series_excess(const Series* series, vec z2) noexcept nogil:
     return z2 * (series.scale * fma(fma(chain[3], w, chain[2]), w2, fma(chain[1], w, chain[0])))
 
 
-cdef inline routine sum_series(const Block* block, double shift) noexcept nogil:
-    """(b - shift, z^2) -> F - 1."""
+cdef inline routine sum_series(const Block* block, Column order, double shift, Column z2, Output excess) noexcept nogil:
+    """F - 1, for b = order + shift."""
     cdef Series common, own
     cdef Py_ssize_t i
-    if is_shared(block, 0) and block.count > 1:
-        prepare_series(&common, get(block, 0, 0) + shift)
+    if not varies(order) and block.count > 1:
+        prepare_series(&common, at(order, 0) + shift)
         for i in range(block.count):
             look_ahead(block)
-            put(block, 0, i, series_excess(&common, get(block, 1, i)))
+            excess[i] = series_excess(&common, at(z2, i))
     else:
         for i in range(block.count):
-            prepare_series(&own, get(block, 0, i) + shift)
+            prepare_series(&own, at(order, i) + shift)
             look_ahead(block)
-            put(block, 0, i, series_excess(&own, get(block, 1, i)))
+            excess[i] = series_excess(&own, at(z2, i))
 
 
 cdef inline routine series_log_0f1(const Block* block) noexcept nogil:
     """(b, z^2) -> log F."""
+    b, z2 = arguments(block)[:2]
+    value = result(block, 0)
     cdef Py_ssize_t i
-    sum_series(block, 0)
+    sum_series(block, b, 0, z2, value)
     for i in range(block.count):
-        put(block, 0, i, log1p_normal(written(block, 0, i)))
-
-
-cdef inline routine sum_raised_series(const Block* block, double shift, void* out) noexcept nogil:
-    """(b - shift, z) -> F - 1, in `out`."""
-    cdef vec z2[VECTORS]
-    cdef Block squared
-    cdef Py_ssize_t i
-    for i in range(block.count):
-        z2[i] = get(block, 1, i) * get(block, 1, i)
-    bind2(&squared, block.count, block.arg[0], varying(z2), out)
-    squared.ahead = block.ahead
-    sum_series(&squared, shift)
+        value[i] = log1p_normal(value[i])
 
 
 cdef inline routine series_log_iv(const Block* block) noexcept nogil:
     """(v, z, scaled) -> log I_v(z) - scaled z."""
-    cdef vec factorial[VECTORS]
-    cdef vec v, z, power
+    v, z, scaled = arguments(block)[:3]
+    value = result(block, 0)
+    cdef vec[VECTORS] z2, factorial
+    cdef vec power
     cdef Py_ssize_t i
-    sum_raised_series(block, 1, block.out[0])
-    log_factorials(block, factorial)
     for i in range(block.count):
-        put(block, 0, i, fma(-get(block, 2, i), get(block, 1, i), log1p_normal(written(block, 0, i))))
+        z2[i] = at(z, i) * at(z, i)
+    sum_series(block, v, 1, varying(z2), value)
+    log_factorials(block, v, factorial)
     for i in range(block.count):
-        v, z = get(block, 0, i), get(block, 1, i)
-        power = select(equal(v, 0), 0, v * (log(z) - M_LN2))
-        put(block, 0, i, (power - read(derived(factorial, block, 0), i)) + written(block, 0, i))
+        value[i] = fma(-at(scaled, i), at(z, i), log1p_normal(value[i]))
+    for i in range(block.count):
+        power = select(equal(at(v, i), 0), 0, at(v, i) * (log(at(z, i)) - M_LN2))
+        value[i] += power - at(like(factorial, v), i)
 
 
 cdef inline routine series_iv_ratio(const Block* block) noexcept nogil:
     """(v, z) -> I_{v+1}(z) / I_v(z) = z F(b + 1, x) / (2 b F(b, x))."""
-    cdef vec above[VECTORS]
-    cdef vec b
+    v, z = arguments(block)[:2]
+    ratio = result(block, 0)
+    cdef vec[VECTORS] z2, above
     cdef Py_ssize_t i
-    sum_raised_series(block, 2, above)
-    sum_raised_series(block, 1, block.out[0])
     for i in range(block.count):
-        b = get(block, 0, i) + 1.0
-        put(block, 0, i, get(block, 1, i) / b * (fma(above[i], 0.5, 0.5) / (written(block, 0, i) + 1.0)))
+        z2[i] = at(z, i) * at(z, i)
+    sum_series(block, v, 2, varying(z2), above)
+    sum_series(block, v, 1, varying(z2), ratio)
+    for i in range(block.count):
+        ratio[i] = at(z, i) / (at(v, i) + 1.0) * (fma(above[i], 0.5, 0.5) / (ratio[i] + 1.0))

@@ -19,7 +19,7 @@ from libc.math cimport NAN
 from umpbt._kernels.generated.expansions cimport BETA, BETA_ROWS, BETA_STARTS
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, add_input, add_output, begin, derived, extent, get, is_shared, put, run_either, varying, written,
+    VECTORS, arguments, at, bind, distinct, inputs, like, outputs, result, run_either, varies, varying,
 )
 from umpbt._kernels.simd.elementary cimport divergence, exp, is_finite, log, log_normal
 from umpbt._kernels.simd.parity cimport parity_term
@@ -33,8 +33,8 @@ from umpbt._kernels.special.tail_side cimport choose_tail
 
 cdef enum:
     UNIFORM_FROM = 20
-    LEVELS_PER_TEST = 4
-    MAX_TESTS = 40  # no region needs more than 24
+    STRIDE = 4  # steps of the fraction between tests of convergence
+    MAX_STRIDES = 40  # no region needs more than 24
 
 
 cdef inline vec harmonic_shape(vec a, vec b) noexcept nogil:
@@ -58,21 +58,22 @@ cdef inline vec uniform_correction(vec zeta, vec skew, vec inverse) noexcept nog
 
 cdef inline routine uniform_beta_tail(const Block* block) noexcept nogil:
     """T = exp(-D) (erfcx(sqrt D) / 2 +- correction height / m)."""
-    cdef vec a, b, inverse, root, sign, height, scaled
+    a, b = arguments(block)[:2]
+    gap, depth, log_height = arguments(block)[4:7]
+    log_tail, elasticity = result(block, 0), result(block, 1)
+    cdef vec inverse, root, sign, skew, height, scaled
     cdef Py_ssize_t i
     for i in range(block.count):
-        a, b = get(block, 0, i), get(block, 1, i)
-        inverse, root = splat(1) / harmonic_shape(a, b), sqrt(get(block, 5, i))
-        sign = copysign(1.0, -get(block, 4, i))
-        scaled = uniform_correction(sign * root * sqrt(2.0 * inverse), (b - a) / (a + b), inverse)
-        height = sign * exp(get(block, 6, i))
+        inverse, root = splat(1) / harmonic_shape(at(a, i), at(b, i)), sqrt(at(depth, i))
+        sign, skew = copysign(1.0, -at(gap, i)), (at(b, i) - at(a, i)) / (at(a, i) + at(b, i))
+        scaled = uniform_correction(sign * root * sqrt(2.0 * inverse), skew, inverse)
+        height = sign * exp(at(log_height, i))
         scaled = fma(scaled, height * inverse, splat(0.5) / (erfc_excess(root) + 1.0))
-        put(block, 0, i, log_normal(scaled) - get(block, 5, i))
-        put(block, 1, i, -height / scaled)
+        log_tail[i], elasticity[i] = log_normal(scaled) - at(depth, i), -height / scaled
 
 
 cdef inline vec beta_fraction(vec a, vec b, vec x, vec y, vec gap) noexcept nogil:
-    """x^a y^b / (B(a, b) I_x(a, b)), for gap + 1 >= 2x. Each level is scaled by 1 / (gap + 2).
+    """x^a y^b / (B(a, b) I_x(a, b)), for gap + 1 >= 2x. Each step is scaled by 1 / (gap + 2).
 
     DiDonato and Morris's form (ACM TOMS 18, 1992), in which large shapes do not cancel.
     """
@@ -80,20 +81,20 @@ cdef inline vec beta_fraction(vec a, vec b, vec x, vec y, vec gap) noexcept nogi
     cdef vec start = (gap + 1.0) * scale, slope = (y + 1.0) * scale, weight = a * inverse
     cdef vec value = weight * start
     cdef vec top = value, bottom = splat(1), old_top = splat(1), old_bottom = splat(0), cross = splat(1)
-    cdef vec inner, partial, level, shrink
+    cdef vec inner, partial, divisor, shrink
     cdef mask unsettled = ~nowhere()
     cdef double k = 0
-    for _ in range(MAX_TESTS):
-        for _ in range(LEVELS_PER_TEST):
+    for _ in range(MAX_STRIDES):
+        for _ in range(STRIDE):
             k += 1
             inner = ((b - k) * x) * (scale * k)
             partial = inner * weight * (((a + b) + (k - 1)) * inverse * x * scale)
-            level = fma(inner, inverse, scale * k)
+            divisor = fma(inner, inverse, scale * k)
             inverse = splat(1) / (a + (2 * k + 1))
             weight = (a + k) * inverse
-            level = fma(weight, fma(slope, k, start), level)
-            top, old_top = fma(level, top, partial * old_top), top
-            bottom, old_bottom = fma(level, bottom, partial * old_bottom), bottom
+            divisor = fma(weight, fma(slope, k, start), divisor)
+            top, old_top = fma(divisor, top, partial * old_top), top
+            bottom, old_bottom = fma(divisor, bottom, partial * old_bottom), bottom
             cross = cross * partial  # top old_bottom - bottom old_top, up to sign
         shrink = splat(1) / bottom
         top, old_top, old_bottom, cross = top * shrink, old_top * shrink, old_bottom * shrink, cross * shrink * shrink
@@ -105,32 +106,44 @@ cdef inline vec beta_fraction(vec a, vec b, vec x, vec y, vec gap) noexcept nogi
     return value * (gap + 2.0)
 
 
+cdef inline vec nearer_elasticity(vec a, vec b, vec x, vec y, vec gap) noexcept nogil:
+    """The fraction from whichever end converges, signed as that tail's elasticity."""
+    cdef mask upper = less(gap, x - y)
+    cdef vec value = beta_fraction(
+        select(upper, b, a), select(upper, a, b), select(upper, y, x), select(upper, x, y), select(upper, -gap, gap)
+    )
+    return select(upper, -value, value)
+
+
 cdef inline routine fraction_beta_tail(const Block* block) noexcept nogil:
-    cdef vec a, b, x, y, gap, value
-    cdef mask upper
+    """T = height exp(-D) / |elasticity|."""
+    a, b, x, y, gap, depth, log_height = arguments(block)[:7]
+    log_tail, elasticity = result(block, 0), result(block, 1)
     cdef Py_ssize_t i
     for i in range(block.count):
-        a, b, x, y, gap = get(block, 0, i), get(block, 1, i), get(block, 2, i), get(block, 3, i), get(block, 4, i)
-        upper = less(gap, x - y)
-        value = beta_fraction(
-            select(upper, b, a), select(upper, a, b), select(upper, y, x), select(upper, x, y), select(upper, -gap, gap)
-        )
-        put(block, 1, i, select(upper, -value, value))
+        elasticity[i] = nearer_elasticity(at(a, i), at(b, i), at(x, i), at(y, i), at(gap, i))
     for i in range(block.count):
-        put(block, 0, i, minimum((get(block, 6, i) - log(fabs(written(block, 1, i)))) - get(block, 5, i), 0))
+        log_tail[i] = minimum((at(log_height, i) - log(fabs(elasticity[i]))) - at(depth, i), 0)
 
 
-cdef inline Column beta_height(vec* buffer, const Block* block) noexcept nogil:
-    """The log of the greatest density of log(x / y), for shapes in inputs 0 and 1."""
-    cdef int widest = 1 if is_shared(block, 0) else 0
-    cdef vec a, b
-    cdef Py_ssize_t i
-    for i in range(extent(block, widest)):
-        a, b = get(block, 0, i), get(block, 1, i)
-        buffer[i] = (log_scaled_factorial(a + b) - log_scaled_factorial(maximum(a, b))) + (
-            log(harmonic_shape(a, b)) - log_scaled_factorial(minimum(a, b))
-        )
-    return derived(buffer, block, widest)
+cdef inline vec log_beta_height(vec a, vec b) noexcept nogil:
+    """The log of the greatest density of log(x / y)."""
+    return (log_scaled_factorial(a + b) - log_scaled_factorial(maximum(a, b))) + (
+        log(harmonic_shape(a, b)) - log_scaled_factorial(minimum(a, b))
+    )
+
+
+cdef inline vec checked_gap(vec a, vec b, vec x, vec y) noexcept nogil:
+    """a - n x, from the lesser of x and y; NaN outside the domain."""
+    cdef vec n = a + b
+    cdef mask valid = greater(minimum(a, b), 0) & is_finite(n) & at_least(x, 0) & at_least(y, 0)
+    valid &= less(fabs(x + y - 1.0), 1e-9)  # far above rounding: otherwise the fraction might not converge
+    return select(valid, select(at_most(x, y), fma(-n, x, a), fma(n, y, -b)), NAN)
+
+
+cdef inline mask is_uniform(vec a, vec b, vec depth) noexcept nogil:
+    """|zeta| <= 0.8 is D <= 0.32 m."""
+    return at_least(minimum(a, b), <double>UNIFORM_FROM) & at_most(depth, 0.32 * harmonic_shape(a, b))
 
 
 cdef inline routine beta_tail(const Block* block) noexcept nogil:
@@ -138,29 +151,23 @@ cdef inline routine beta_tail(const Block* block) noexcept nogil:
 
     The lesser of x and 1 - x is taken to be exact. NaN unless a, b > 0 have a finite sum, and 0 <= x <= 1.
     """
-    cdef vec gap[VECTORS]
-    cdef vec depth[VECTORS]
-    cdef vec height[VECTORS]
-    cdef mask uniform[VECTORS]
-    cdef mask valid
-    cdef Block call
-    cdef vec a, b, x, y, n
+    a, b, x, y, side = arguments(block)[:5]
+    log_tail, elasticity = result(block, 0), result(block, 1)
+    cdef Column shapes = a if varies(a) else b  # shared only if both are
+    cdef vec[VECTORS] gap, depth, log_height
+    cdef mask[VECTORS] uniform
+    cdef vec n
+    cdef Block prepared
     cdef Py_ssize_t i
     for i in range(block.count):
-        a, b, x, y = get(block, 0, i), get(block, 1, i), get(block, 2, i), get(block, 3, i)
-        n = a + b
-        valid = greater(minimum(a, b), 0) & is_finite(n) & at_least(x, 0) & at_least(y, 0)
-        valid &= less(fabs(x + y - 1.0), 1e-9)
-        gap[i] = select(valid, select(at_most(x, y), fma(-n, x, a), fma(n, y, -b)), NAN)
-        depth[i] = divergence(a, n * x, -gap[i]) + divergence(b, n * y, gap[i])
-        uniform[i] = at_least(minimum(a, b), <double>UNIFORM_FROM) & at_most(depth[i], 0.32 * harmonic_shape(a, b))
-    begin(&call, block.count)
-    for i in range(4):
-        add_input(&call, block.arg[i])
-    add_input(&call, varying(gap))
-    add_input(&call, varying(depth))
-    add_input(&call, beta_height(height, block))
-    add_output(&call, block.out[0])
-    add_output(&call, block.out[1])
-    run_either(uniform_beta_tail, fraction_beta_tail, &call, uniform)
-    choose_tail(block, 4)
+        n, gap[i] = at(a, i) + at(b, i), checked_gap(at(a, i), at(b, i), at(x, i), at(y, i))
+        depth[i] = divergence(at(a, i), n * at(x, i), -gap[i]) + divergence(at(b, i), n * at(y, i), gap[i])
+        uniform[i] = is_uniform(at(a, i), at(b, i), depth[i])
+    for i in range(distinct(block, shapes)):
+        log_height[i] = log_beta_height(at(a, i), at(b, i))
+    bind(
+        &prepared, block,
+        inputs(a, b, x, y, varying(gap), varying(depth), like(log_height, shapes)), outputs(log_tail, elasticity),
+    )
+    run_either(uniform_beta_tail, fraction_beta_tail, &prepared, uniform)
+    choose_tail(block, side, log_tail, elasticity)

@@ -5,8 +5,8 @@
 from umpbt._kernels.generated.coefficients cimport (
     HALF_LOG_2PI, RECIPROCAL_GAMMA, RECIPROCAL_GAMMA_TERMS, STIRLING, STIRLING_FROM, STIRLING_TERMS,
 )
-from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, derived, extent, get, put, read
+from umpbt._kernels.simd.abi cimport Block, Column
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, distinct, like, result
 from umpbt._kernels.simd.elementary cimport log, log1p, nearest, poisson_divergence
 from umpbt._kernels.simd.polynomial cimport long_polynomial, polynomial
 from umpbt._kernels.simd.vector cimport any_lane, at_least, equal, fma, less, mask, routine, select, splat, vec
@@ -47,13 +47,13 @@ cdef inline vec log_factorial(vec x) noexcept nogil:
     return factorial_from_argument(x, factorial_argument(x))
 
 
-cdef inline routine log_factorials(const Block* block, vec* out) noexcept nogil:
-    """`log_factorial` of input 0, in two short loops."""
+cdef inline routine log_factorials(const Block* block, Column x, vec* out) noexcept nogil:
+    """`log_factorial` of each distinct x, in two short loops."""
     cdef Py_ssize_t i
-    for i in range(extent(block, 0)):
-        out[i] = factorial_argument(get(block, 0, i))
-    for i in range(extent(block, 0)):
-        out[i] = factorial_from_argument(get(block, 0, i), out[i])
+    for i in range(distinct(block, x)):
+        out[i] = factorial_argument(at(x, i))
+    for i in range(distinct(block, x)):
+        out[i] = factorial_from_argument(at(x, i), out[i])
 
 
 cdef inline vec log_stirling_factor(vec x) noexcept nogil:
@@ -81,9 +81,11 @@ cdef inline vec log_poisson(vec k, vec mean) noexcept nogil:
 
 cdef inline routine log_poissons(const Block* block) noexcept nogil:
     """(k, mean) -> `log_poisson`."""
-    cdef vec normaliser[VECTORS]
+    k, mean = arguments(block)[:2]
+    value = result(block, 0)
+    cdef vec[VECTORS] normaliser
     cdef Py_ssize_t i
-    for i in range(extent(block, 0)):
-        normaliser[i] = poisson_normaliser(get(block, 0, i))
+    for i in range(distinct(block, k)):
+        normaliser[i] = poisson_normaliser(at(k, i))
     for i in range(block.count):
-        put(block, 0, i, poisson_exponent(get(block, 0, i), get(block, 1, i)) - read(derived(normaliser, block, 0), i))
+        value[i] = poisson_exponent(at(k, i), at(mean, i)) - at(like(normaliser, k), i)

@@ -13,7 +13,9 @@ from libc.math cimport INFINITY, M_2_SQRTPI
 
 from umpbt._kernels.generated.coefficients cimport TEMME_FROM, TEMME_ROWS, temme_rows
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, add_output, bind2, derived, extent, get, put, read, run_where, written
+from umpbt._kernels.simd.block cimport (
+    VECTORS, arguments, at, bind, call, distinct, inputs, like, outputs, result, run_where,
+)
 from umpbt._kernels.simd.elementary cimport exp, log, log1p, log_normal, log_ratio, poisson_divergence
 from umpbt._kernels.simd.polynomial cimport row_polynomial
 from umpbt._kernels.simd.vector cimport (
@@ -32,98 +34,109 @@ cdef enum:
 
 cdef inline routine temme_tail(const Block* block) noexcept nogil:
     """T = exp(-D) (erfcx(sqrt D) / 2 +- c(eta, 1/a) / sqrt(2 pi a)), with D = a eta^2 / 2."""
-    cdef vec row[TEMME_ROWS]
-    cdef vec spread[VECTORS]  # sqrt(2 / a)
-    cdef vec density[VECTORS]  # x density(x) exp(D)
-    cdef vec root[VECTORS]
-    cdef vec inverse, side, scaled
+    a, x = arguments(block)[:2]
+    log_tail, elasticity = result(block, 0), result(block, 1)
+    cdef vec[TEMME_ROWS] row
+    cdef vec[VECTORS] spread  # sqrt(2 / a)
+    cdef vec[VECTORS] density  # x density(x) exp(D)
+    cdef vec[VECTORS] depth, root  # D and its square root
+    cdef vec[VECTORS] scaled  # T exp(D)
+    cdef vec inverse, side
     cdef Py_ssize_t i
-    for i in range(extent(block, 0)):
-        inverse = splat(1) / get(block, 0, i)
+    for i in range(distinct(block, a)):
+        inverse = splat(1) / at(a, i)
         spread[i] = sqrt(2.0 * inverse)
         density[i] = (0.5 * M_2_SQRTPI) * exp(-stirling_remainder(inverse)) / spread[i]
     for i in range(block.count):
-        put(block, 0, i, poisson_divergence(get(block, 0, i), get(block, 1, i)))
-        root[i] = sqrt(written(block, 0, i))
+        depth[i] = poisson_divergence(at(a, i), at(x, i))
+        root[i] = sqrt(depth[i])
     for i in range(block.count):
-        put(block, 1, i, splat(0.5) / (erfc_excess(root[i]) + 1.0))
+        scaled[i] = splat(0.5) / (erfc_excess(root[i]) + 1.0)
     for i in range(block.count):
-        side = copysign(read(derived(spread, block, 0), i), get(block, 1, i) - get(block, 0, i))
-        if i < extent(block, 0):
+        side = copysign(at(like(spread, a), i), at(x, i) - at(a, i))
+        if i < distinct(block, a):
             temme_rows(row, 0.5 * side * side)
-        scaled = row_polynomial(root[i] * side, row, TEMME_ROWS)
-        put(block, 1, i, fma(scaled, side * (0.25 * M_2_SQRTPI), written(block, 1, i)))
+        scaled[i] = fma(row_polynomial(root[i] * side, row, TEMME_ROWS), side * (0.25 * M_2_SQRTPI), scaled[i])
     for i in range(block.count):
-        scaled = written(block, 1, i)
-        put(block, 0, i, log_normal(scaled) - written(block, 0, i))
-        put(block, 1, i, -copysign(read(derived(density, block, 0), i), get(block, 1, i) - get(block, 0, i)) / scaled)
+        log_tail[i] = log_normal(scaled[i]) - depth[i]
+        elasticity[i] = -copysign(at(like(density, a), i), at(x, i) - at(a, i)) / scaled[i]
+
+
+cdef inline vec alternating_sum(vec a, vec x) noexcept nogil:
+    """S = sum_{k >= 1} (-x)^k / (k! (a + k)), over a common denominator."""
+    cdef vec numerator = splat(0), denominator = splat(1), factor
+    cdef int k
+    for k in range(ALTERNATING_TERMS, 0, -1):
+        factor = a + <double>k
+        numerator = fma(numerator, factor, denominator) * (x * (-1.0 / k))
+        denominator = denominator * factor
+    return numerator / denominator
 
 
 cdef inline routine alternating_tail(const Block* block) noexcept nogil:
-    """P = x^a (1 + a S) / Gamma(a + 1), with S = sum_{k >= 1} (-x)^k / (k! (a + k)).
+    """P = x^a (1 + a S) / Gamma(a + 1).
 
     log P is a times a number of moderate size, so Q = -expm1(log P) stays accurate as a -> 0.
     """
-    cdef vec a, x, numerator, denominator, factor, rate
+    a, x = arguments(block)[:2]
+    log_tail, elasticity = result(block, 0), result(block, 1)
+    cdef vec rate
     cdef Py_ssize_t i
-    cdef int k
     for i in range(block.count):
-        a, x = get(block, 0, i), get(block, 1, i)
+        rate = at(a, i) * alternating_sum(at(a, i), at(x, i))
+        log_tail[i] = fma(at(a, i), log(at(x, i)), log1p(rate) - log_factorial(at(a, i)))
+        elasticity[i] = at(a, i) * exp(-at(x, i)) / (rate + 1.0)
+
+
+cdef inline vec positive_sum(vec a, vec x) noexcept nogil:
+    """sum_k x^k / (a + 1)_k, with each factor divided by a, and a common denominator for each stride."""
+    cdef vec scale = splat(1) / a, term = splat(1), total = splat(0), numerator, denominator
+    cdef int stride, k
+    x = x * scale
+    cdef vec power = (x * x) * (x * x)
+    power = power * power  # x^STRIDE
+    for stride in range(MAX_STRIDES):
         numerator, denominator = splat(0), splat(1)
-        for k in range(ALTERNATING_TERMS, 0, -1):
-            factor = a + <double>k
-            numerator = fma(numerator, factor, denominator) * (x * (-1.0 / k))
-            denominator = denominator * factor
-        rate = a * (numerator / denominator)
-        put(block, 0, i, fma(a, log(x), log1p(rate) - log_factorial(a)))
-        put(block, 1, i, a * exp(-x) / (rate + 1.0))
+        for k in range(STRIDE, 0, -1):
+            denominator = denominator * fma(scale, <double>(stride * STRIDE + k), 1)
+            numerator = fma(numerator, x, denominator)
+        term = term / denominator
+        total = fma(term, numerator, total)
+        term = term * power
+        # Later strides add under half a unit in the last place, so neighbours cannot change the bits.
+        if not any_lane(greater(term, (DBL_EPSILON / 32) * total)):
+            break
+    return total
 
 
 cdef inline routine series_tail(const Block* block) noexcept nogil:
     """P = poisson(a; x) sum_k x^k / (a + 1)_k."""
-    cdef vec a, x, scale, term, total, numerator, denominator, power
+    a, x = arguments(block)[:2]
+    log_tail, elasticity = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] total
     cdef Py_ssize_t i
-    cdef int stride, k
     for i in range(block.count):
-        a = get(block, 0, i)
-        scale = splat(1) / a
-        x = get(block, 1, i) * scale
-        power = (x * x) * (x * x)
-        power = power * power
-        term, total = splat(1), splat(0)
-        for stride in range(MAX_STRIDES):
-            numerator, denominator = splat(0), splat(1)
-            for k in range(STRIDE, 0, -1):
-                denominator = denominator * fma(scale, <double>(stride * STRIDE + k), 1)
-                numerator = fma(numerator, x, denominator)
-            term = term / denominator
-            total = fma(term, numerator, total)
-            term = term * power
-            # Later strides add under half a unit in the last place, so neighbours cannot change the bits.
-            if not any_lane(greater(term, (DBL_EPSILON / 32) * total)):
-                break
-        put(block, 1, i, total)
-    log_poissons(block)
+        total[i] = positive_sum(at(a, i), at(x, i))
+    call(log_poissons, block, inputs(a, x), outputs(log_tail))
     for i in range(block.count):
-        total = written(block, 1, i)
-        put(block, 0, i, written(block, 0, i) + log_normal(total))
-        put(block, 1, i, get(block, 0, i) / total)
+        log_tail[i] += log_normal(total[i])
+        elasticity[i] = at(a, i) / total[i]
 
 
 cdef inline vec legendre_fraction(vec a, vec x) noexcept nogil:
-    """x + 1 - a + 1 (a - 1) / (x + 3 - a + 2 (a - 2) / (x + 5 - a + ...)), with each level divided by x."""
+    """x + 1 - a + 1 (a - 1) / (x + 3 - a + 2 (a - 2) / (x + 5 - a + ...)), with each step divided by x."""
     cdef vec scale = splat(1) / x
     cdef vec first = (x - a + 1.0) * scale, shape = a * scale
     cdef vec top = first, bottom = splat(1), old_top = splat(1), old_bottom = splat(0)
-    cdef vec partial, level, cross = splat(1), value = first
+    cdef vec partial, divisor, cross = splat(1), value = first
     cdef mask unsettled = ~nowhere()
     cdef double n = 0
     for _ in range(MAX_STRIDES):
         for _ in range(STRIDE):
             n += 1
-            partial, level = fma(scale, -n, shape) * (scale * n), fma(scale, 2 * n, first)
-            top, old_top = fma(level, top, partial * old_top), top
-            bottom, old_bottom = fma(level, bottom, partial * old_bottom), bottom
+            partial, divisor = fma(scale, -n, shape) * (scale * n), fma(scale, 2 * n, first)
+            top, old_top = fma(divisor, top, partial * old_top), top
+            bottom, old_bottom = fma(divisor, bottom, partial * old_bottom), bottom
             cross = cross * partial  # top old_bottom - bottom old_top, up to sign
         value = select(unsettled, top / bottom, value)
         unsettled &= greater(fabs(cross), DBL_EPSILON * fabs(top * old_bottom))
@@ -134,35 +147,35 @@ cdef inline vec legendre_fraction(vec a, vec x) noexcept nogil:
 
 cdef inline routine fraction_tail(const Block* block) noexcept nogil:
     """Q = a poisson(a; x) / fraction."""
-    cdef vec log_tail
+    a, x = arguments(block)[:2]
+    log_tail, elasticity = result(block, 0), result(block, 1)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 1, i, -legendre_fraction(get(block, 0, i), minimum(get(block, 1, i), DBL_MAX)))
-    log_poissons(block)
+        elasticity[i] = -legendre_fraction(at(a, i), minimum(at(x, i), DBL_MAX))
+    call(log_poissons, block, inputs(a, x), outputs(log_tail))
     for i in range(block.count):
-        log_tail = written(block, 0, i) + log_ratio(get(block, 0, i), -written(block, 1, i))
-        put(block, 0, i, select(equal(get(block, 1, i), INFINITY), -INFINITY, log_tail))
+        log_tail[i] = select(equal(at(x, i), INFINITY), -INFINITY, log_tail[i] + log_ratio(at(a, i), -elasticity[i]))
+
+
+cdef inline mask within_a_factor_of_two(vec x, vec a) noexcept nogil:
+    return at_least(x, 0.5 * a) & at_most(0.5 * x, a)
 
 
 cdef inline routine gamma_tail(const Block* block) noexcept nogil:
     """(a, x, side) -> log T and its elasticity, where T is Q if side > 0, else P. For a > 0, x >= 0 or NaN."""
-    cdef mask temme[VECTORS]
-    cdef mask alternating[VECTORS]
-    cdef mask series[VECTORS]
-    cdef mask fraction[VECTORS]
-    cdef Block direct
-    cdef vec a, x
+    a, x, side = arguments(block)[:3]
+    log_tail, elasticity = result(block, 0), result(block, 1)
+    cdef mask[VECTORS] temme, alternating, series, fraction
+    cdef Block either_side
     cdef Py_ssize_t i
     for i in range(block.count):
-        a, x = get(block, 0, i), get(block, 1, i)
-        temme[i] = at_least(a, TEMME_FROM) & at_least(x, 0.5 * a) & at_most(0.5 * x, a)
-        alternating[i] = less(a, 1) & less(x, 2)
-        series[i] = ~temme[i] & at_least(a, 1) & less(x, a + 2.0)
+        temme[i] = at_least(at(a, i), TEMME_FROM) & within_a_factor_of_two(at(x, i), at(a, i))
+        alternating[i] = less(at(a, i), 1) & less(at(x, i), 2)
+        series[i] = ~temme[i] & at_least(at(a, i), 1) & less(at(x, i), at(a, i) + 2.0)
         fraction[i] = ~(temme[i] | alternating[i] | series[i])
-    bind2(&direct, block.count, block.arg[0], block.arg[1], block.out[0])
-    add_output(&direct, block.out[1])
-    run_where(temme_tail, &direct, temme)
-    run_where(alternating_tail, &direct, alternating)
-    run_where(series_tail, &direct, series)
-    run_where(fraction_tail, &direct, fraction)
-    choose_tail(block, 2)
+    bind(&either_side, block, inputs(a, x), outputs(log_tail, elasticity))
+    run_where(temme_tail, &either_side, temme)
+    run_where(alternating_tail, &either_side, alternating)
+    run_where(series_tail, &either_side, series)
+    run_where(fraction_tail, &either_side, fraction)
+    choose_tail(block, side, log_tail, elasticity)

@@ -11,10 +11,12 @@
 from libc.float cimport DBL_EPSILON
 
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, get, put, run_either, written
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, result, run_either
 from umpbt._kernels.simd.elementary cimport divergence, exp, log1p_normal, log_normal
 from umpbt._kernels.simd.polynomial cimport row_polynomial
-from umpbt._kernels.simd.vector cimport any_lane, fma, greater, mask, maximum, minimum, routine, splat, sqrt, vec
+from umpbt._kernels.simd.vector cimport (
+    Output, any_lane, fma, greater, mask, maximum, minimum, routine, splat, sqrt, vec,
+)
 from umpbt._kernels.special.gamma cimport log_stirling_factor
 from umpbt._kernels.special.gamma_ratio cimport log_rising
 
@@ -22,8 +24,8 @@ cdef enum:
     SERIES_PEAK = 128
     TERMS_PER_STRIDE = 8
     MOST_STRIDES = 64  # 1F1 needs 31
-    TAYLOR_TERMS = 24
-    NODES_BELOW = 12
+    TAYLOR_TERMS = 24  # of log T about its peak
+    NODES_BELOW = 12  # the nodes span about nine standard deviations each way; the upper tail is the longer
     NODES_ABOVE = 13
 
 
@@ -56,17 +58,17 @@ cdef inline Sums positive_series(vec a, vec c, vec x, vec w) noexcept nogil:
 
 
 cdef inline routine series_kummer(const Block* block) noexcept nogil:
-    cdef Sums sums
+    a, c, x = arguments(block)[:3]
+    log_value, excess = result(block, 0), result(block, 1)
+    cdef Sums[VECTORS] sums
     cdef vec weighted
     cdef Py_ssize_t i
     for i in range(block.count):
-        sums = positive_series(get(block, 0, i), get(block, 1, i), get(block, 2, i), splat(0))
-        put(block, 0, i, sums.plain)
-        put(block, 1, i, sums.weighted)
+        sums[i] = positive_series(at(a, i), at(c, i), at(x, i), splat(0))
     for i in range(block.count):
-        weighted = written(block, 1, i) / get(block, 0, i)
-        put(block, 1, i, weighted / (written(block, 0, i) + 1.0))
-        put(block, 0, i, log1p_normal(written(block, 0, i) + weighted) - get(block, 2, i))
+        weighted = sums[i].weighted / at(a, i)
+        excess[i] = weighted / (sums[i].plain + 1.0)
+        log_value[i] = log1p_normal(sums[i].plain + weighted) - at(x, i)
 
 
 cdef inline vec peak_offset(vec a, vec c, vec x) noexcept nogil:
@@ -77,7 +79,10 @@ cdef inline vec peak_offset(vec a, vec c, vec x) noexcept nogil:
 
 
 cdef inline void add_log_gamma(vec* taylor, double sign, vec k, vec step, double shift) noexcept nogil:
-    """Add the coefficients of n, n^2, ... in sign (log Gamma(k + shift + n step) - n step log k); shift is 0 or 1."""
+    """Add the coefficients of n, n^2, ... in sign (log Gamma(k + shift + n step) - n step log k); shift is 0 or 1.
+
+    They are those of Stirling's series, as far as 1 / 12k - 1 / 360k^3.
+    """
     cdef vec inverse = splat(1) / k, power = splat(sign)
     cdef vec ratio = -step * inverse, cube = inverse * inverse * inverse, coefficient
     cdef int j
@@ -97,31 +102,35 @@ cdef inline vec log_kummer_term(vec a, vec c, vec x, vec offset) noexcept nogil:
     return rising - divergence(k, x, -offset) - log_stirling_factor(k)
 
 
-cdef inline routine peaked_kummer(const Block* block) noexcept nogil:
+cdef inline vec sampled_kummer(vec a, vec c, vec x, Output excess) noexcept nogil:
     """A step of 0.72 standard deviations of the bell that the terms form leaves an error of exp(-36)."""
-    cdef vec taylor[TAYLOR_TERMS]
-    cdef vec a, c, x, offset, k, step, term, total, plain, weighted, relative, shifted
-    cdef Py_ssize_t i
+    cdef vec[TAYLOR_TERMS] taylor
+    cdef vec offset = peak_offset(a, c, x)
+    cdef vec k = x + offset
+    cdef vec step = 0.72 * sqrt(k / fma(k / (a + k), c / (a + c + k), 1))
+    cdef vec relative = step / k, shifted = step / (a + k)
+    cdef vec total = splat(0), plain = splat(0), weighted = splat(0), term
     cdef int n
+    for n in range(TAYLOR_TERMS):
+        taylor[n] = splat(0)
+    add_log_gamma(taylor, 1, a + c + k, step, 0)
+    add_log_gamma(taylor, -1, a + k, step, 0)
+    add_log_gamma(taylor, -1, k, step, 1)
+    for n in range(-NODES_BELOW, NODES_ABOVE + 1):
+        term = exp(row_polynomial(splat(n), taylor, TAYLOR_TERMS) * <double>n)
+        total = total + term
+        term = term / fma(shifted, <double>n, 1)
+        plain, weighted = plain + term, fma(term, fma(relative, <double>n, 1), weighted)
+    excess[0] = k / a * (weighted / plain)
+    return log_kummer_term(a, c, x, offset) + log_normal(total * step)
+
+
+cdef inline routine peaked_kummer(const Block* block) noexcept nogil:
+    a, c, x = arguments(block)[:3]
+    log_value, excess = result(block, 0), result(block, 1)
+    cdef Py_ssize_t i
     for i in range(block.count):
-        a, c, x = get(block, 0, i), get(block, 1, i), get(block, 2, i)
-        offset = peak_offset(a, c, x)
-        k = x + offset
-        step = 0.72 * sqrt(k / fma(k / (a + k), c / (a + c + k), 1))
-        for n in range(TAYLOR_TERMS):
-            taylor[n] = splat(0)
-        add_log_gamma(taylor, 1, a + c + k, step, 0)
-        add_log_gamma(taylor, -1, a + k, step, 0)
-        add_log_gamma(taylor, -1, k, step, 1)
-        relative, shifted = step / k, step / (a + k)
-        total, plain, weighted = splat(0), splat(0), splat(0)
-        for n in range(-NODES_BELOW, NODES_ABOVE + 1):
-            term = exp(row_polynomial(splat(n), taylor, TAYLOR_TERMS) * <double>n)
-            total = total + term
-            term = term / fma(shifted, <double>n, 1)
-            plain, weighted = plain + term, fma(term, fma(relative, <double>n, 1), weighted)
-        put(block, 0, i, log_kummer_term(a, c, x, offset) + log_normal(total * step))
-        put(block, 1, i, k / a * (weighted / plain))
+        log_value[i] = sampled_kummer(at(a, i), at(c, i), at(x, i), &excess[i])
 
 
 cdef inline mask peaks_late(vec a, vec c, vec x) noexcept nogil:
@@ -130,8 +139,9 @@ cdef inline mask peaks_late(vec a, vec c, vec x) noexcept nogil:
 
 cdef inline routine kummer(const Block* block) noexcept nogil:
     """(a, c, x) -> log 1F1(a + c; a; x) - x, and the excess. For a > 0, a + c > 0, and finite x >= 0 or NaN."""
-    cdef mask late[VECTORS]
+    a, c, x = arguments(block)[:3]
+    cdef mask[VECTORS] late
     cdef Py_ssize_t i
     for i in range(block.count):
-        late[i] = peaks_late(get(block, 0, i), get(block, 1, i), get(block, 2, i))
+        late[i] = peaks_late(at(a, i), at(c, i), at(x, i))
     run_either(peaked_kummer, series_kummer, block, late)

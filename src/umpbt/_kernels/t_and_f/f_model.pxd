@@ -8,11 +8,11 @@
 from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.chi2.factor cimport greatest_argument
-from umpbt._kernels.chi2.tail cimport shape_of
+from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.roots.bracket cimport find_positive_root
-from umpbt._kernels.simd.abi cimport Block, Column
-from umpbt._kernels.simd.block cimport VECTORS, add_input, add_output, bind3, get, output, put, varying, written
-from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log
+from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log, zero_if_finite
 from umpbt._kernels.simd.vector cimport (
     at_least, at_most, equal, fabs, fma, less, mask, maximum, minimum, routine, select, sqrt, vec,
 )
@@ -20,119 +20,121 @@ from umpbt._kernels.special.kummer cimport kummer
 from umpbt._kernels.t_and_f.tail cimport Shares, f_quantile, odds_per_f, shares
 
 
-cdef inline void kummer_of_df(const Block* block, Column x, void* log_value, void* excess) noexcept nogil:
-    """Kummer's function for the degrees of freedom in inputs 1 and 2."""
-    cdef vec a[VECTORS]
-    cdef vec c[VECTORS]
-    cdef Block call
-    bind3(&call, block.count, shape_of(a, block, 1), shape_of(c, block, 2), x, log_value)
-    add_output(&call, excess)
-    kummer(&call)
+cdef inline routine kummer_of_df(const Block* block) noexcept nogil:
+    """(x, dfn, dfd) -> log 1F1(a + c; a; x) - x, and Kummer's excess."""
+    x, dfn, dfd = arguments(block)[:3]
+    log_value, excess = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] half_dfn, half_dfd
+    a, c = half_df(block, dfn, half_dfn), half_df(block, dfd, half_dfd)
+    call(kummer, block, inputs(a, c, x), outputs(log_value, excess))
 
 
 cdef inline routine f_log_bf(const Block* block) noexcept nogil:
     """(f, dfn, dfd, theta) -> log g."""
-    cdef vec x[VECTORS]
-    cdef vec rest[VECTORS]
-    cdef vec excess[VECTORS]
-    cdef vec f, mean
+    f, dfn, dfd, theta = arguments(block)[:4]
+    log_bf = result(block, 0)
+    cdef vec[VECTORS] x, rest, excess
+    cdef vec mean
+    cdef mask valid
     cdef Shares share
     cdef Py_ssize_t i
     for i in range(block.count):
-        f, mean = get(block, 0, i), get(block, 3, i)
-        mean = select(at_least(f, 0) & at_least(mean, 0) & is_finite(mean), 0.5 * mean, NAN)
-        share = shares(f * odds_per_f(get(block, 1, i), get(block, 2, i)))
+        valid = at_least(at(f, i), 0) & at_least(at(theta, i), 0) & is_finite(at(theta, i))
+        mean, share = select(valid, 0.5 * at(theta, i), NAN), shares(at(f, i) * odds_per_f(at(dfn, i), at(dfd, i)))
         x[i], rest[i] = mean * share.part, mean * share.rest
-    kummer_of_df(block, varying(x), block.out[0], excess)
+    call(kummer_of_df, block, inputs(varying(x), dfn, dfd), outputs(log_bf, excess))
     for i in range(block.count):
-        put(block, 0, i, written(block, 0, i) - rest[i])
+        log_bf[i] -= rest[i]
 
 
 cdef inline vec boundary_error(vec log_bf, vec log_gamma, vec size) noexcept nogil:
-    """log g - log gamma, in units of its rounding noise; `size` is that of log g where theta is small."""
+    """log g - log gamma, in units of its rounding noise; `size` is that of log g where theta is small.
+
+    The 1e-300 and the bounds keep it finite, as Brent's interpolation needs.
+    """
     cdef vec error = (log_bf - log_gamma) / (fabs(log_gamma) + minimum(size, 1) + 1e-300)
     return minimum(maximum(error, -1e100), 1e100)
 
 
 cdef inline routine f_boundary_residual(const Block* block) noexcept nogil:
-    """(f, dfn, dfd, theta, log gamma)."""
+    f, dfn, dfd, theta, log_gamma = arguments(block)[:5]
+    error = result(block, 0)
     cdef Py_ssize_t i
-    f_log_bf(block)
+    call(f_log_bf, block, inputs(f, dfn, dfd, theta), outputs(error))
     for i in range(block.count):
-        put(block, 0, i, boundary_error(written(block, 0, i), get(block, 4, i), get(block, 3, i)))
+        error[i] = boundary_error(error[i], at(log_gamma, i), at(theta, i))
 
 
 cdef inline routine f_boundary(const Block* block) noexcept nogil:
-    """(theta, dfn, dfd, log gamma) -> r(theta): 0 if g always exceeds gamma, and infinite if it never does."""
-    cdef vec guess[VECTORS]
-    cdef Block call
-    cdef vec theta, dfn, z, nought
+    """(theta, dfn, dfd, log gamma) -> r(theta): 0 if g always exceeds gamma, and infinite if it never does.
+
+    The guess is from the chi-squared model's bracket.
+    """
+    theta, dfn, dfd, log_gamma = arguments(block)[:4]
+    boundary = result(block, 0)
+    cdef vec[VECTORS] guess
+    cdef vec z
     cdef mask everywhere
     cdef Py_ssize_t i
     for i in range(block.count):
-        theta, dfn = get(block, 0, i), get(block, 1, i)
-        z = greatest_argument(0.5 * dfn, fma(0.5, theta, get(block, 3, i)))
-        guess[i] = select(is_positive(theta), 0.5 * z / theta * (z / dfn), NAN)
-    bind3(&call, block.count, varying(guess), block.arg[1], block.arg[2], block.out[0])
-    add_input(&call, block.arg[0])
-    add_input(&call, block.arg[3])
-    find_positive_root(f_boundary_residual, &call)
+        z = greatest_argument(0.5 * at(dfn, i), fma(0.5, at(theta, i), at(log_gamma, i)))
+        guess[i] = select(is_positive(at(theta, i)), 0.5 * z / at(theta, i) * (z / at(dfn, i)), NAN)
+    find_positive_root(f_boundary_residual, block, varying(guess), inputs(dfn, dfd, theta, log_gamma), boundary)
     for i in range(block.count):
-        theta, nought = get(block, 0, i), 0.0 * odds_per_f(get(block, 1, i), get(block, 2, i))  # NaN for a bad df
-        everywhere = is_positive(theta) & at_most(fma(2, get(block, 3, i), theta), 0)
-        put(block, 0, i, select(everywhere, nought, written(block, 0, i)))
+        everywhere = is_positive(at(theta, i)) & at_most(fma(2, at(log_gamma, i), at(theta, i)), 0)
+        boundary[i] = select(everywhere, zero_if_finite(odds_per_f(at(dfn, i), at(dfd, i))), boundary[i])
 
 
-cdef inline vec missing_mean(const Block* block, Py_ssize_t i, vec x, vec f) noexcept nogil:
-    """theta (1 - u) / 2, for the degrees of freedom in inputs 1 and 2."""
-    return x / f / odds_per_f(get(block, 1, i), get(block, 2, i))
+cdef inline vec missing_mean(vec x, vec f, vec dfn, vec dfd) noexcept nogil:
+    """theta (1 - u) / 2."""
+    return x / f / odds_per_f(dfn, dfd)
 
 
 cdef inline routine f_excess_residual(const Block* block) noexcept nogil:
-    """(x, dfn, dfd, F - 1)."""
-    cdef vec log_value[VECTORS]
+    """(x, dfn, dfd, F - 1) -> Kummer's excess, relative to F - 1, less 1."""
+    x, dfn, dfd, target = arguments(block)[:4]
+    error = result(block, 0)
+    cdef vec[VECTORS] log_value, excess
     cdef Py_ssize_t i
-    kummer_of_df(block, block.arg[0], log_value, block.out[0])
+    call(kummer_of_df, block, inputs(x, dfn, dfd), outputs(log_value, excess))
     for i in range(block.count):
-        put(block, 0, i, written(block, 0, i) / get(block, 3, i) - 1.0)
+        error[i] = excess[i] / at(target, i) - 1.0
 
 
 cdef inline routine f_evidence_residual(const Block* block) noexcept nogil:
-    """(x, dfn, dfd, log gamma)."""
-    cdef vec excess[VECTORS]
+    x, dfn, dfd, log_gamma = arguments(block)[:4]
+    error = result(block, 0)
+    cdef vec[VECTORS] log_value, excess
     cdef vec log_bf
     cdef Py_ssize_t i
-    kummer_of_df(block, block.arg[0], block.out[0], excess)
+    call(kummer_of_df, block, inputs(x, dfn, dfd), outputs(log_value, excess))
     for i in range(block.count):
-        log_bf = written(block, 0, i) - missing_mean(block, i, get(block, 0, i), excess[i] + 1.0)
-        put(block, 0, i, 0.5 * (log_bf / get(block, 3, i) - 1.0))
+        log_bf = log_value[i] - missing_mean(at(x, i), excess[i] + 1.0, at(dfn, i), at(dfd, i))
+        error[i] = 0.5 * (log_bf / at(log_gamma, i) - 1.0)
+
+
+cdef inline vec optimum_guess(vec log_gamma, vec dfn, vec dfd) noexcept nogil:
+    """x, from log gamma = I theta^2 / 2, with the information I = c / (4 (a + 1) (a + c)) at F = 1."""
+    cdef vec mean = fma(sqrt(log_gamma), sqrt((dfn + 2.0) * (dfn / dfd + 1.0)), log_gamma)
+    cdef vec guess = mean * shares(fma(2, mean, dfn) / dfd).part
+    return select(is_positive(log_gamma) & is_positive(odds_per_f(dfn, dfd)), guess, NAN)
 
 
 cdef inline routine f_optimum(const Block* block) noexcept nogil:
-    """(log gamma, dfn, dfd) -> the theta that minimises r, and r there. For log gamma > 0.
-
-    The guess is from log gamma = I theta^2 / 2, with the information I = c / (4 (a + 1) (a + c)) at F = 1.
-    It stands where gamma is so near 1 that log g is lost to cancellation.
-    """
-    cdef vec guess[VECTORS]
-    cdef vec x[VECTORS]
-    cdef Block call
-    cdef vec level, dfn, dfd, mean
+    """(log gamma, dfn, dfd) -> the theta that minimises r, and r there. For log gamma > 0."""
+    log_gamma, dfn, dfd = arguments(block)[:3]
+    theta, critical = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] guess, x, log_value, excess
     cdef Py_ssize_t i
     for i in range(block.count):
-        level, dfn, dfd = get(block, 0, i), get(block, 1, i), get(block, 2, i)
-        mean = fma(sqrt(level), sqrt((dfn + 2.0) * (dfn / dfd + 1.0)), level)
-        guess[i] = mean * shares(fma(2, mean, dfn) / dfd).part
-        guess[i] = select(is_positive(level) & is_positive(odds_per_f(dfn, dfd)), guess[i], NAN)
-    bind3(&call, block.count, varying(guess), block.arg[1], block.arg[2], x)
-    add_input(&call, block.arg[0])
-    find_positive_root(f_evidence_residual, &call)
+        guess[i] = optimum_guess(at(log_gamma, i), at(dfn, i), at(dfd, i))
+    find_positive_root(f_evidence_residual, block, varying(guess), inputs(dfn, dfd, log_gamma), x)
+    for i in range(block.count):  # the guess stands where gamma is so near 1 that log g is lost to cancellation
+        x[i] = select(less(at(log_gamma, i), 1e-15), guess[i], x[i])
+    call(kummer_of_df, block, inputs(varying(x), dfn, dfd), outputs(log_value, excess))
     for i in range(block.count):
-        x[i] = select(less(get(block, 0, i), 1e-15), guess[i], x[i])
-    kummer_of_df(block, varying(x), block.out[0], block.out[1])
-    for i in range(block.count):
-        put(block, 1, i, written(block, 1, i) + 1.0)
-        put(block, 0, i, 2.0 * (x[i] + missing_mean(block, i, x[i], written(block, 1, i))))
+        critical[i] = excess[i] + 1.0
+        theta[i] = 2.0 * (x[i] + missing_mean(x[i], critical[i], at(dfn, i), at(dfd, i)))
 
 
 cdef inline routine f_maximum(const Block* block) noexcept nogil:
@@ -140,41 +142,29 @@ cdef inline routine f_maximum(const Block* block) noexcept nogil:
 
     Where that theta overflows, log g is given as infinite, which is still a bound.
     """
-    cdef vec guess[VECTORS]
-    cdef vec excess[VECTORS]
-    cdef vec x[VECTORS]
-    cdef Block call
-    cdef vec f, dfn
-    cdef mask vast
+    f, dfn, dfd = arguments(block)[:3]
+    theta, log_bf = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] guess, excess, x
     cdef Py_ssize_t i
     for i in range(block.count):
-        f, dfn = get(block, 0, i), get(block, 1, i)
-        excess[i] = select(is_positive(f - 1.0), f - 1.0, NAN)
-        guess[i] = 0.5 * dfn * excess[i] * shares(f * odds_per_f(dfn, get(block, 2, i))).part
-    bind3(&call, block.count, varying(guess), block.arg[1], block.arg[2], x)
-    add_input(&call, varying(excess))
-    find_positive_root(f_excess_residual, &call)
+        excess[i] = select(is_positive(at(f, i) - 1.0), at(f, i) - 1.0, NAN)
+        guess[i] = 0.5 * at(dfn, i) * excess[i] * shares(at(f, i) * odds_per_f(at(dfn, i), at(dfd, i))).part
+    find_positive_root(f_excess_residual, block, varying(guess), inputs(dfn, dfd, varying(excess)), x)
     for i in range(block.count):
-        f = get(block, 0, i)
-        x[i] = select(at_most(f, 1), 0, x[i])
-        put(block, 0, i, 2.0 * (x[i] + missing_mean(block, i, x[i], maximum(f, 1))))
-    bind3(&call, block.count, block.arg[0], block.arg[1], block.arg[2], block.out[1])
-    add_input(&call, output(block, 0))
-    f_log_bf(&call)
+        x[i] = select(at_most(at(f, i), 1), 0, x[i])
+        theta[i] = 2.0 * (x[i] + missing_mean(x[i], maximum(at(f, i), 1), at(dfn, i), at(dfd, i)))
+    call(f_log_bf, block, inputs(f, dfn, dfd, varying(theta)), outputs(log_bf))
     for i in range(block.count):
-        vast = equal(written(block, 0, i), INFINITY) | equal(get(block, 0, i), INFINITY)
-        put(block, 1, i, select(vast, INFINITY, written(block, 1, i)))
+        log_bf[i] = select(equal(theta[i], INFINITY) | equal(at(f, i), INFINITY), INFINITY, log_bf[i])
 
 
 cdef inline routine f_match(const Block* block) noexcept nogil:
     """(alpha, dfn, dfd) -> theta, log gamma and the critical value at that size. theta is 0 if no UMPBT exists."""
-    cdef vec log_alpha[VECTORS]
-    cdef Block call
+    alpha, dfn, dfd = arguments(block)[:3]
+    theta, log_gamma, critical = result(block, 0), result(block, 1), result(block, 2)
+    cdef vec[VECTORS] log_alpha
     cdef Py_ssize_t i
     for i in range(block.count):
-        log_alpha[i] = select(less(get(block, 0, i), 1), log(get(block, 0, i)), NAN)
-    bind3(&call, block.count, varying(log_alpha), block.arg[1], block.arg[2], block.out[2])
-    f_quantile(&call)
-    bind3(&call, block.count, output(block, 2), block.arg[1], block.arg[2], block.out[0])
-    add_output(&call, block.out[1])
-    f_maximum(&call)
+        log_alpha[i] = select(less(at(alpha, i), 1), log(at(alpha, i)), NAN)
+    call(f_quantile, block, inputs(varying(log_alpha), dfn, dfd), outputs(critical))
+    call(f_maximum, block, inputs(varying(critical), dfn, dfd), outputs(theta, log_gamma))

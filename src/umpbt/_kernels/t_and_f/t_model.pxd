@@ -1,4 +1,4 @@
-# The t model. With w = t / sqrt(df + t^2), z = theta w, and M as in chi_mgf.pxd,
+# The t model. With w = t / sqrt(df + t^2), z = theta w, and M as in special/chi_mgf.pxd,
 #
 #     log g(t, theta) = log M(z) - theta^2 / 2.
 #
@@ -8,73 +8,62 @@
 from libc.math cimport NAN
 
 from umpbt._kernels.roots.bracket cimport find_positive_root
-from umpbt._kernels.simd.abi cimport Block, Column
-from umpbt._kernels.simd.block cimport (
-    VECTORS, add_input, add_output, bind2, bind3, get, output, put, shared, varying, written,
-)
+from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, shared, varying
 from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log
 from umpbt._kernels.simd.vector cimport (
     at_least, copysign, equal, fabs, fma, greater, less, maximum, minimum, routine, select, splat, sqrt, vec,
 )
 from umpbt._kernels.special.chi_mgf cimport chi_mgf, secant
 from umpbt._kernels.t_and_f.f_model cimport boundary_error, f_log_bf
-from umpbt._kernels.t_and_f.tail cimport f_quantile, t_tangent
-
-
-cdef inline void mgf_of_df(const Block* block, Column z, void* log_value, void* slope) noexcept nogil:
-    """`chi_mgf` for the degrees of freedom in input 1."""
-    cdef Block call
-    bind2(&call, block.count, block.arg[1], z, log_value)
-    add_output(&call, slope)
-    chi_mgf(&call)
+from umpbt._kernels.t_and_f.tail cimport f_quantile, is_denominator_df, t_tangent
 
 
 cdef inline vec sine(vec t, vec df) noexcept nogil:
-    """|w|."""
+    """|w|. The cap only keeps an infinite t from giving NaN."""
     cdef vec tangent = minimum(t_tangent(t, df), 1e100)
     return tangent / secant(tangent)
 
 
 cdef inline routine t_log_bf(const Block* block) noexcept nogil:
     """(t, df, theta) -> log g."""
-    cdef vec z[VECTORS]
-    cdef vec rest[VECTORS]  # sqrt(theta^2 - max(z, 0)^2)
-    cdef vec slope[VECTORS]
-    cdef vec t, theta, tangent, cosine
+    t, df, theta = arguments(block)[:3]
+    log_bf = result(block, 0)
+    cdef vec[VECTORS] z, slope
+    cdef vec[VECTORS] rest  # sqrt(theta^2 - max(z, 0)^2)
+    cdef vec checked, tangent, cosine, size
     cdef Py_ssize_t i
     for i in range(block.count):
-        t, theta = get(block, 0, i), select(is_finite(get(block, 2, i)), get(block, 2, i), NAN)
-        tangent = t_tangent(t, get(block, 1, i))
+        checked, tangent = select(is_finite(at(theta, i)), at(theta, i), NAN), t_tangent(at(t, i), at(df, i))
         cosine = splat(1) / secant(tangent)
-        z[i] = theta * copysign(select(greater(tangent, 1e9), 1, minimum(tangent * cosine, 1)), t)
-        rest[i] = select(greater(z[i], 0), theta * cosine, theta)
-    mgf_of_df(block, varying(z), block.out[0], slope)
+        size = select(greater(tangent, 1e9), 1, minimum(tangent * cosine, 1))  # |w|, which rounds to 1 from there
+        z[i] = checked * copysign(size, at(t, i))
+        rest[i] = select(greater(z[i], 0), checked * cosine, checked)
+    call(chi_mgf, block, inputs(df, varying(z)), outputs(log_bf, slope))
     for i in range(block.count):
-        put(block, 0, i, fma(-0.5 * rest[i], rest[i], written(block, 0, i)))
+        log_bf[i] = fma(-0.5 * rest[i], rest[i], log_bf[i])
 
 
 cdef inline routine t_mixture_log_bf(const Block* block) noexcept nogil:
     """(t, df, theta) -> the log of the mean of g(t, theta) and g(t, -theta), which is F's. For |theta| <= 1e150."""
-    cdef vec f[VECTORS]
-    cdef vec square[VECTORS]
+    t, df, theta = arguments(block)[:3]
+    log_bf = result(block, 0)
+    cdef vec[VECTORS] f, square
     cdef vec one = splat(1)
-    cdef Block call
     cdef Py_ssize_t i
     for i in range(block.count):
-        f[i], square[i] = get(block, 0, i) * get(block, 0, i), get(block, 2, i) * get(block, 2, i)
-    bind3(&call, block.count, varying(f), shared(&one), block.arg[1], block.out[0])
-    add_input(&call, varying(square))
-    f_log_bf(&call)
+        f[i], square[i] = at(t, i) * at(t, i), at(theta, i) * at(theta, i)
+    call(f_log_bf, block, inputs(varying(f), shared(&one), df, varying(square)), outputs(log_bf))
 
 
 cdef inline routine t_boundary_residual(const Block* block) noexcept nogil:
-    """(t, df, theta, log gamma), for t > 0. g falls as t rises if theta < 0."""
-    cdef vec theta
+    """For t > 0. g falls as t rises if theta < 0."""
+    t, df, theta, log_gamma = arguments(block)[:4]
+    error = result(block, 0)
     cdef Py_ssize_t i
-    t_log_bf(block)
+    call(t_log_bf, block, inputs(t, df, theta), outputs(error))
     for i in range(block.count):
-        theta = get(block, 2, i)
-        put(block, 0, i, copysign(1.0, theta) * boundary_error(written(block, 0, i), get(block, 3, i), fabs(theta)))
+        error[i] = copysign(1.0, at(theta, i)) * boundary_error(error[i], at(log_gamma, i), fabs(at(theta, i)))
 
 
 cdef inline vec normal_boundary(vec theta, vec log_gamma) noexcept nogil:
@@ -84,41 +73,40 @@ cdef inline vec normal_boundary(vec theta, vec log_gamma) noexcept nogil:
 
 cdef inline routine t_boundary(const Block* block) noexcept nogil:
     """(theta, df, log gamma) -> r(theta), which is infinite if g never crosses gamma."""
-    cdef vec guess[VECTORS]
-    cdef vec mirrored[VECTORS]
-    cdef Block call
-    cdef vec limit, nought
+    theta, df, log_gamma = arguments(block)[:3]
+    boundary = result(block, 0)
+    cdef vec[VECTORS] limit, guess, mirrored
+    cdef vec zero
     cdef Py_ssize_t i
     for i in range(block.count):
-        limit = normal_boundary(get(block, 0, i), get(block, 2, i))
-        guess[i], mirrored[i] = fabs(limit), copysign(1.0, limit) * get(block, 0, i)
-    bind3(&call, block.count, varying(guess), block.arg[1], varying(mirrored), block.out[0])
-    add_input(&call, block.arg[2])
-    find_positive_root(t_boundary_residual, &call)
+        limit[i] = normal_boundary(at(theta, i), at(log_gamma, i))
+        guess[i], mirrored[i] = fabs(limit[i]), copysign(1.0, limit[i]) * at(theta, i)
+    find_positive_root(t_boundary_residual, block, varying(guess), inputs(df, varying(mirrored), log_gamma), boundary)
     for i in range(block.count):
-        limit = normal_boundary(get(block, 0, i), get(block, 2, i))
-        nought = t_tangent(splat(0), get(block, 1, i))  # NaN for a bad df
-        put(block, 0, i, select(equal(limit, 0), nought, copysign(written(block, 0, i), limit)))
+        zero = select(is_denominator_df(at(df, i)), 0, NAN)
+        boundary[i] = select(equal(limit[i], 0), zero, copysign(boundary[i], limit[i]))
 
 
 cdef inline routine t_critical_residual(const Block* block) noexcept nogil:
-    """(z, df, t)."""
-    cdef vec log_value[VECTORS]
-    cdef vec t
+    """(df z / e) / t^2 - 1, halved."""
+    z, df, t = arguments(block)[:3]
+    error = result(block, 0)
+    cdef vec[VECTORS] log_value, e
     cdef Py_ssize_t i
-    mgf_of_df(block, block.arg[0], log_value, block.out[0])
+    call(chi_mgf, block, inputs(df, z), outputs(log_value, e))
     for i in range(block.count):
-        t = get(block, 2, i)
-        put(block, 0, i, 0.5 * ((get(block, 0, i) / t) * (get(block, 1, i) / (t * written(block, 0, i))) - 1.0))
+        error[i] = 0.5 * ((at(z, i) / at(t, i)) * (at(df, i) / (at(t, i) * e[i])) - 1.0)
 
 
 cdef inline routine t_evidence_residual(const Block* block) noexcept nogil:
-    """(z, df, log gamma)."""
-    cdef vec slope[VECTORS]
+    """log g / log gamma - 1, halved."""
+    z, df, log_gamma = arguments(block)[:3]
+    error = result(block, 0)
+    cdef vec[VECTORS] log_value, e
     cdef Py_ssize_t i
-    mgf_of_df(block, block.arg[0], block.out[0], slope)
+    call(chi_mgf, block, inputs(df, z), outputs(log_value, e))
     for i in range(block.count):
-        put(block, 0, i, 0.5 * (fma(-0.5 * get(block, 0, i), slope[i], written(block, 0, i)) / get(block, 2, i) - 1.0))
+        error[i] = 0.5 * (fma(-0.5 * at(z, i), e[i], log_value[i]) / at(log_gamma, i) - 1.0)
 
 
 cdef inline routine t_optimum(const Block* block) noexcept nogil:
@@ -126,56 +114,46 @@ cdef inline routine t_optimum(const Block* block) noexcept nogil:
 
     Below a log gamma of 1e-32, where z might underflow, both are proportional to its square root.
     """
-    cdef vec level[VECTORS]
-    cdef vec guess[VECTORS]
-    cdef vec z[VECTORS]
-    cdef Block call
-    cdef vec theta, slope, root
+    log_gamma, df = arguments(block)[:2]
+    theta, critical = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] target, guess, z, log_value, e
+    cdef vec normal_theta, root
     cdef Py_ssize_t i
     for i in range(block.count):
-        level[i] = select(is_positive(get(block, 0, i)), maximum(get(block, 0, i), 1e-32), NAN)
-        theta = sqrt(2.0 * level[i])
-        guess[i] = theta * sine(theta, get(block, 1, i))
-    bind3(&call, block.count, varying(guess), block.arg[1], varying(level), z)
-    find_positive_root(t_evidence_residual, &call)
-    mgf_of_df(block, varying(z), block.out[0], block.out[1])
+        target[i] = select(is_positive(at(log_gamma, i)), maximum(at(log_gamma, i), 1e-32), NAN)
+        normal_theta = sqrt(2.0 * target[i])
+        guess[i] = normal_theta * sine(normal_theta, at(df, i))
+    find_positive_root(t_evidence_residual, block, varying(guess), inputs(df, varying(target)), z)
+    call(chi_mgf, block, inputs(df, varying(z)), outputs(log_value, e))
     for i in range(block.count):
-        slope, root = written(block, 1, i), sqrt(z[i]) * sqrt(get(block, 0, i) / level[i])
-        put(block, 0, i, root * sqrt(z[i] + slope))
-        put(block, 1, i, root * (sqrt(get(block, 1, i)) / sqrt(slope)))
+        root = sqrt(z[i]) * sqrt(at(log_gamma, i) / target[i])
+        theta[i], critical[i] = root * sqrt(z[i] + e[i]), root * (sqrt(at(df, i)) / sqrt(e[i]))
 
 
 cdef inline routine t_maximum(const Block* block) noexcept nogil:
     """(t, df) -> the theta that maximises g(t, theta), and log g there. For t >= 0."""
-    cdef vec guess[VECTORS]
-    cdef vec z[VECTORS]
-    cdef Block call
-    cdef vec t
+    t, df = arguments(block)[:2]
+    theta, log_bf = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] guess, z
     cdef Py_ssize_t i
     for i in range(block.count):
-        t = get(block, 0, i)
-        guess[i] = select(is_positive(t), t * sine(t, get(block, 1, i)), NAN)
-    bind3(&call, block.count, varying(guess), block.arg[1], block.arg[0], z)
-    find_positive_root(t_critical_residual, &call)
+        guess[i] = select(is_positive(at(t, i)), at(t, i) * sine(at(t, i), at(df, i)), NAN)
+    find_positive_root(t_critical_residual, block, varying(guess), inputs(df, t), z)
     for i in range(block.count):
-        t = get(block, 0, i)
-        put(block, 0, i, select(equal(t, 0), 0, z[i] / sine(t, get(block, 1, i))))
-    bind3(&call, block.count, block.arg[0], block.arg[1], output(block, 0), block.out[1])
-    t_log_bf(&call)
+        theta[i] = select(equal(at(t, i), 0), 0, z[i] / sine(at(t, i), at(df, i)))
+    call(t_log_bf, block, inputs(t, df, varying(theta)), outputs(log_bf))
 
 
 cdef inline routine t_match(const Block* block) noexcept nogil:
     """(alpha, df) -> theta, log gamma and the critical value for an upper tail of that size; 0 if no UMPBT exists."""
-    cdef vec both_tails[VECTORS]
+    alpha, df = arguments(block)[:2]
+    theta, log_gamma, critical = result(block, 0), result(block, 1), result(block, 2)
+    cdef vec[VECTORS] both_tails, f
     cdef vec one = splat(1)
-    cdef Block call
     cdef Py_ssize_t i
     for i in range(block.count):
-        both_tails[i] = select(less(get(block, 0, i), 0.5), log(2.0 * get(block, 0, i)), NAN)
-    bind3(&call, block.count, varying(both_tails), shared(&one), block.arg[1], block.out[2])
-    f_quantile(&call)
+        both_tails[i] = select(less(at(alpha, i), 0.5), log(2.0 * at(alpha, i)), NAN)
+    call(f_quantile, block, inputs(varying(both_tails), shared(&one), df), outputs(f))
     for i in range(block.count):
-        put(block, 2, i, select(at_least(get(block, 0, i), 0.5), 0, sqrt(written(block, 2, i))))
-    bind2(&call, block.count, output(block, 2), block.arg[1], block.out[0])
-    add_output(&call, block.out[1])
-    t_maximum(&call)
+        critical[i] = select(at_least(at(alpha, i), 0.5), 0, sqrt(f[i]))
+    call(t_maximum, block, inputs(varying(critical), df), outputs(theta, log_gamma))

@@ -3,11 +3,11 @@
 
 from libc.math cimport M_LN2, NAN
 
-from umpbt._kernels.chi2.tail cimport shape_of
+from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.roots.bracket cimport find_positive_root
 from umpbt._kernels.simd.abi cimport Block, Column
-from umpbt._kernels.simd.block cimport VECTORS, add_input, add_output, bind3, get, put, shared, varying, written
-from umpbt._kernels.simd.elementary cimport log, log1mexp
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, begin, call, inputs, outputs, result, shared, varying
+from umpbt._kernels.simd.elementary cimport MOST_ORDINARY, log, log1mexp
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, fabs, fma, greater, less, mask, minimum, routine, select, splat, sqrt, vec,
 )
@@ -44,83 +44,83 @@ cdef inline vec t_tangent(vec t, vec df) noexcept nogil:
 
 cdef inline routine upper_beta_tail(const Block* block) noexcept nogil:
     """(a, c, p, q) -> the log tail above the odds p q, and its elasticity. Beyond float64 the tail is odds^-c."""
-    cdef vec part[VECTORS]
-    cdef vec rest[VECTORS]
-    cdef vec upper = splat(1), p, q, beyond
-    cdef double far = 1e290
+    a, c, p, q = arguments(block)[:4]
+    log_tail, elasticity = result(block, 0), result(block, 1)
+    cdef vec[VECTORS] part, rest
+    cdef vec upper = splat(1), beyond
+    cdef double far = 1e290  # odds whose 1 - u is still a normal number, with digits to spare
     cdef Shares share
-    cdef Block call
     cdef Py_ssize_t i
     for i in range(block.count):
-        share = shares(minimum(get(block, 2, i) * get(block, 3, i), far))
+        share = shares(minimum(at(p, i) * at(q, i), far))
         part[i], rest[i] = share.part, share.rest
-    bind3(&call, block.count, block.arg[0], block.arg[1], varying(part), block.out[0])
-    add_input(&call, varying(rest))
-    add_input(&call, shared(&upper))
-    add_output(&call, block.out[1])
-    beta_tail(&call)
+    call(beta_tail, block, inputs(a, c, varying(part), varying(rest), shared(&upper)), outputs(log_tail, elasticity))
     for i in range(block.count):
-        p, q = get(block, 2, i), get(block, 3, i)
-        if any_lane(greater(p * q, far)):
-            beyond = select(greater(p * q, far), log(p * (1 / far)) + log(q), 0)
-            put(block, 0, i, fma(-beyond, get(block, 1, i), written(block, 0, i)))
+        if any_lane(greater(at(p, i) * at(q, i), far)):
+            beyond = select(greater(at(p, i) * at(q, i), far), log(at(p, i) * (1 / far)) + log(at(q, i)), 0)
+            log_tail[i] = fma(-beyond, at(c, i), log_tail[i])
 
 
 cdef inline void tail_at_odds(Py_ssize_t count, Column a, Column c, Column p, Column q, void* out) noexcept nogil:
     cdef vec elasticity[VECTORS]
-    cdef Block call
-    bind3(&call, count, a, c, p, out)
-    add_input(&call, q)
-    add_output(&call, elasticity)
-    upper_beta_tail(&call)
+    cdef Block block
+    begin(&block, count)
+    call(upper_beta_tail, &block, inputs(a, c, p, q), outputs(out, elasticity))
 
 
 cdef inline routine f_logsf(const Block* block) noexcept nogil:
     """(f, dfn, dfd) -> log P(F > f)."""
-    cdef vec a[VECTORS]
-    cdef vec c[VECTORS]
-    cdef vec scale[VECTORS]
+    f, dfn, dfd = arguments(block)[:3]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] half_dfn, half_dfd, scale, elasticity
     cdef Py_ssize_t i
+    a, c = half_df(block, dfn, half_dfn), half_df(block, dfd, half_dfd)
     for i in range(block.count):
-        scale[i] = select(at_least(get(block, 0, i), 0), odds_per_f(get(block, 1, i), get(block, 2, i)), NAN)
-    tail_at_odds(block.count, shape_of(a, block, 1), shape_of(c, block, 2), block.arg[0], varying(scale), block.out[0])
+        scale[i] = select(at_least(at(f, i), 0), odds_per_f(at(dfn, i), at(dfd, i)), NAN)
+    call(upper_beta_tail, block, inputs(a, c, f, varying(scale)), outputs(log_p, elasticity))
 
 
 cdef inline routine t_logsf(const Block* block) noexcept nogil:
-    """(t, df, side) -> log P(T > t) if side is 1, log P(T < t) if -1, and log P(|T| > |t|) if 0."""
-    cdef vec c[VECTORS]
-    cdef vec tangent[VECTORS]
-    cdef vec a = splat(0.5), t, side, halvings, value
+    """(t, df, side) -> log P(T > t) if side is 1, log P(T < t) if -1, and log P(|T| > |t|) if 0.
+
+    A t whose tangent might overflow is quartered, and its tail, which falls as |t|^-df, halved 2 df times.
+    """
+    t, df, side = arguments(block)[:3]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] halves, tangent, elasticity
+    cdef mask[VECTORS] vast
+    cdef vec a = splat(0.5), halvings, value
     cdef mask inward
     cdef Py_ssize_t i
+    c = half_df(block, df, halves)
     for i in range(block.count):
-        t = get(block, 0, i)
-        tangent[i] = t_tangent(select(greater(fabs(t), 1e307), 0.25 * t, t), get(block, 1, i))  # so as not to overflow
-    tail_at_odds(block.count, shared(&a), shape_of(c, block, 1), varying(tangent), varying(tangent), block.out[0])
+        vast[i] = greater(fabs(at(t, i)), MOST_ORDINARY)
+        tangent[i] = t_tangent(select(vast[i], 0.25 * at(t, i), at(t, i)), at(df, i))
+    call(upper_beta_tail, block, inputs(shared(&a), c, varying(tangent), varying(tangent)), outputs(log_p, elasticity))
     for i in range(block.count):
-        t, side = get(block, 0, i), get(block, 2, i)
-        halvings = fabs(side) + select(greater(fabs(t), 1e307), 2.0 * get(block, 1, i), 0)
-        value, inward = fma(halvings, -M_LN2, written(block, 0, i)), less(side * t, 0)
-        put(block, 0, i, select(inward, log1mexp(value), value) if any_lane(inward) else value)
+        halvings = fabs(at(side, i)) + select(vast[i], 2.0 * at(df, i), 0)
+        value, inward = fma(halvings, -M_LN2, log_p[i]), less(at(side, i) * at(t, i), 0)
+        log_p[i] = select(inward, log1mexp(value), value) if any_lane(inward) else value
 
 
 cdef inline routine quantile_residual(const Block* block) noexcept nogil:
-    """(f, dfn, dfd, log p) -> log P(F > f) / log p - 1, damped since the tail's last digit is noise."""
+    """(f, dfn, dfd, log p) -> log P(F > f) / log p - 1, halved since the tail's last digit is noise."""
+    f, dfn, dfd, log_p = arguments(block)[:4]
+    error = result(block, 0)
     cdef Py_ssize_t i
-    f_logsf(block)
+    call(f_logsf, block, inputs(f, dfn, dfd), outputs(error))
     for i in range(block.count):
-        put(block, 0, i, 0.5 * (written(block, 0, i) / get(block, 3, i) - 1.0))
+        error[i] = 0.5 * (error[i] / at(log_p, i) - 1.0)
 
 
 cdef inline routine f_quantile(const Block* block) noexcept nogil:
-    """(log p, dfn, dfd) -> the f with P(F > f) = p, for 0 < p < 1."""
-    cdef vec guess[VECTORS]
-    cdef Block call
-    cdef vec level
+    """(log p, dfn, dfd) -> the f with P(F > f) = p, for 0 < p < 1. The guess takes log F to be normal."""
+    log_p, dfn, dfd = arguments(block)[:3]
+    f = result(block, 0)
+    cdef vec[VECTORS] guess
+    cdef vec square
     cdef Py_ssize_t i
     for i in range(block.count):
-        level = -get(block, 0, i) * (splat(2) / get(block, 1, i) + splat(2) / get(block, 2, i))
-        guess[i] = fma(0.5, level, sqrt(level) + 1.0)
-    bind3(&call, block.count, varying(guess), block.arg[1], block.arg[2], block.out[0])
-    add_input(&call, block.arg[0])
-    find_positive_root(quantile_residual, &call)
+        square = -at(log_p, i) * (splat(2) / at(dfn, i) + splat(2) / at(dfd, i))
+        guess[i] = fma(0.5, square, sqrt(square) + 1.0)
+    find_positive_root(quantile_residual, block, varying(guess), inputs(dfn, dfd, log_p), f)

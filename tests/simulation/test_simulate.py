@@ -17,12 +17,6 @@ def assert_agrees(study, power):
     assert np.all(np.abs(study.rate - power) <= 4.5 * np.sqrt(power * (1 - power) / study.replicates))
 
 
-def test_normal_draws_are_box_and_mullers(kernels, rng):
-    u, v = np.hstack([rng.random((2, 5000)), [[0, 1 - 2**-53, 0.5, 0.5], [0.3, 0, 0.5, 1 - 2**-53]]])
-    point = np.sqrt(-2 * np.log1p(-u)) * np.exp(2j * np.pi * (v - 0.5))
-    assert_allclose(kernels.normal_pair(u, v), [point.real, point.imag], 0, 1e-14)
-
-
 @pytest.mark.parametrize("df", [0.4, 1, [[0.5], [6]], [[1.5], [200]]])
 def test_chi_squared_rates(df):
     theta = np.array([1e-9, 3, 20])

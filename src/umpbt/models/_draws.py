@@ -1,11 +1,7 @@
 """What the models' samplers share."""
 
-import math
-
 import numpy as np
 
-from umpbt import _core
-from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Float
 from umpbt._support.validation import refuse
 
@@ -17,18 +13,10 @@ def require_drawable(typical_count: Float, theta: Float) -> None:
     refuse(typical_count > MAX_DRAWN, "theta", theta, "such that the counts to be drawn stay below 1e12")
 
 
-def draw_normal(mean: Float, deviation: Float | float, shape: tuple[int, ...], rng: np.random.Generator) -> Float:
-    """Like `rng.normal`, which takes three times as long."""
-    count = math.prod(shape)
-    u, v = pairs = rng.random((2, (count + 1) // 2))
-    _core.normal_pair(u, v, out=(u, v))
-    return evaluate(_core.line, (pairs.ravel()[:count].reshape(shape), deviation, -mean))
-
-
 def draw_chi2(df: Float, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
     """Non-central χ² values."""
     if np.all(df >= 1):
-        return np.square(draw_normal(np.sqrt(theta), 1.0, size, rng)) + rng.gamma((df - 1) / 2, 2, size)
+        return np.square(rng.standard_normal(size) + np.sqrt(theta)) + rng.gamma((df - 1) / 2, 2, size)
     # Below 1 df NumPy draws a Poisson count, which fails for vast θ. There 2 df are only a shift.
     shift = 2 * (theta > 1e12)
     return rng.noncentral_chisquare(df + shift, theta, size) - shift

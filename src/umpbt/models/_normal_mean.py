@@ -23,7 +23,6 @@ from umpbt._support.validation import (
     refuse,
     refuse_level,
 )
-from umpbt.models._draws import draw_normal
 
 RESOLUTION = 1e-14  # the least standard error, relative to mu0, that leaves room for an alternative in float64
 
@@ -103,4 +102,4 @@ class NormalMean(Model):
         return self.log_null_tail(y, SIDES.get(alternative, 0))
 
     def draw(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
-        return draw_normal(theta, self.standard_error, size, rng)
+        return rng.normal(theta, self.standard_error, size)

@@ -13,7 +13,6 @@ from umpbt._base.contract import Match
 from umpbt._base.solution import SIDES
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Alternative, Float
-from umpbt.models._draws import draw_normal
 from umpbt.models._fisher_f import DENOMINATOR_DF, finite_df, require_reach
 
 
@@ -78,4 +77,4 @@ class StudentT(Model):
 
     @np.errstate(over="ignore")
     def draw(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Any:
-        return draw_normal(theta, 1.0, size, rng) / np.sqrt(rng.chisquare(self._df, size) / self._df)
+        return (rng.standard_normal(size) + theta) / np.sqrt(rng.chisquare(self._df, size) / self._df)

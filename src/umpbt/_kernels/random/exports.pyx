@@ -1,4 +1,4 @@
-"""A normal sampler, and two exact multinomial samplers.
+"""Two exact multinomial samplers.
 
 Independent Poisson cells are multinomial given their total, and an alias table draws a Poisson count
 in a few instructions. The samplers differ in how they bring the total to n.
@@ -11,8 +11,6 @@ from libc.stdint cimport int64_t, uint64_t
 from numpy.random cimport bitgen_t
 
 from umpbt._kernels.random.alias cimport Alias, alias_draw, alias_fill, mask_for, poisson_weights, poisson_window
-from umpbt._kernels.random.box_muller cimport normal_pair
-from umpbt._kernels.simd.export cimport export
 
 import numpy as np
 
@@ -124,8 +122,3 @@ cdef class ToppingUp(PoissonCells):
             for _ in range(rest):
                 out[row, alias_draw(&self.tables[self.cells], next_word(bits))] += 1
             row += rest >= 0
-
-
-KERNELS = {
-    "normal_pair": export(normal_pair, 2, 2),
-}

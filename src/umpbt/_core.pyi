@@ -2,7 +2,6 @@ from typing import Any
 
 import numpy as np
 
-KERNEL_MODULES: tuple[str, ...]
 SUPPORTED: tuple[str, ...]
 SIMD: str
 C_FUNCTIONS: tuple[str, ...]

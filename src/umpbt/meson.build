@@ -12,9 +12,10 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
-# `_core.KERNEL_MODULES` lists those that hold ufuncs.
+# The folders whose exports.pyx has a KERNELS dictionary, of which `_core` makes ufuncs.
+ufunc_modules = ['simd', 'special', 'chi2', 't_and_f', 'families', 'priors']
 kernel_sources = {'scalar': '_kernels/scalar.pyx'}
-foreach folder : ['families', 't_and_f', 'chi2', 'priors', 'special', 'tables', 'random', 'roots', 'simd']
+foreach folder : ufunc_modules + ['tables', 'random', 'roots']
   kernel_sources += {folder: f'_kernels/@folder@/exports.pyx'}
 endforeach
 
@@ -45,11 +46,12 @@ fs = import('fs')
 foreach path : compiled
   py.extension_module(
     fs.stem(path), path,
+    c_args: path == '_core.pyx' ? '-DUFUNC_MODULES="@0@"'.format(' '.join(ufunc_modules)) : [],
     cython_args: cython_args, dependencies: [numpy, libm], subdir: fs.parent('umpbt' / path), install: true,
   )
 endforeach
 
-py.install_sources('_kernels/__init__.py', subdir: 'umpbt/_kernels')
+py.install_sources('_kernels/__init__.py', '_kernels/public.py', subdir: 'umpbt/_kernels')
 install_subdir(
   meson.current_source_dir(),
   install_dir: py.get_install_dir(),

@@ -1,1 +1,1 @@
-"""Compiled kernels: each ``.pyx`` file here is built once per instruction set."""
+"""Compiled kernels: each ``.pyx`` file in these folders is built once per instruction set."""

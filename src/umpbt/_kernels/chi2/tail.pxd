@@ -27,10 +27,6 @@ cdef inline Column half_df(const Block* block, Column df, vec* buffer) noexcept 
     return like(buffer, df)
 
 
-cdef inline Column shape_of(vec* buffer, const Block* block, int k) noexcept nogil:
-    return half_df(block, block.arg[k], buffer)
-
-
 cdef inline void by_df(const Block* block, Kernel one, Kernel other) noexcept nogil:
     """Run a function of (x, df) by one kernel where df is 1, and by another elsewhere."""
     df = arguments(block)[1]

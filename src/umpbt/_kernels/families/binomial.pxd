@@ -9,7 +9,8 @@ from umpbt._kernels.families.line cimport Line, family_boundary, family_log_bf, 
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport bernoulli_divergence, greatest_fall, greatest_rise, log_change, moved
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, add_input, add_output, bind3, get, put, varying, written
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.elementary cimport zero_if_finite
 from umpbt._kernels.simd.vector cimport (
     at_least, at_most, equal, greater, mask, maximum, minimum, routine, select, splat, vec,
 )
@@ -27,7 +28,8 @@ cdef inline Line binomial_line(vec p, const vec* fixed) noexcept nogil:
 
 
 cdef inline vec binomial_divergence(vec p, const vec* fixed) noexcept nogil:
-    return fixed[0] * bernoulli_divergence(p, fixed[1])
+    cdef vec n = fixed[0], p0 = fixed[1]
+    return n * bernoulli_divergence(p, p0)
 
 
 cdef inline vec furthest_probability(vec p0, vec side, vec divergence) noexcept nogil:
@@ -38,37 +40,33 @@ cdef inline vec furthest_probability(vec p0, vec side, vec divergence) noexcept 
 
 
 cdef inline Bracket binomial_bracket(vec log_gamma, vec side, const vec* fixed) noexcept nogil:
-    return Bracket(fixed[1], furthest_probability(fixed[1], side, log_gamma / fixed[0]))
+    cdef vec n = fixed[0], p0 = fixed[1]
+    return Bracket(p0, furthest_probability(p0, side, log_gamma / n))
 
 
-cdef inline void trials_tail(const Block* block, vec* a, vec* b, double sign) noexcept nogil:
-    """Put in `block`'s output the beta tail at its p, on the side that is `sign` times its tail."""
-    cdef vec q[VECTORS]
-    cdef vec side[VECTORS]
-    cdef vec elasticity[VECTORS]
-    cdef Block call
+cdef inline routine trials_tail(const Block* block) noexcept nogil:
+    """(a, b, p, side) -> the log of the beta tail above p if side > 0, else below."""
+    a, b, p, side = arguments(block)[:4]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] q, elasticity
     cdef Py_ssize_t i
     for i in range(block.count):
-        q[i], side[i] = 1.0 - get(block, 1, i), sign * get(block, 2, i)
-    bind3(&call, block.count, varying(a), varying(b), block.arg[1], block.out[0])
-    add_input(&call, varying(q))
-    add_input(&call, varying(side))
-    add_output(&call, elasticity)
-    beta_tail(&call)
+        q[i] = 1.0 - at(p, i)
+    call(beta_tail, block, inputs(a, b, p, varying(q), side), outputs(log_p, elasticity))
 
 
 cdef inline routine log_tail(const Block* block) noexcept nogil:
-    """P(Y > m) = I_p(m + 1, n - m)."""
-    cdef vec split[VECTORS]
-    cdef vec a[VECTORS]
-    cdef vec b[VECTORS]
+    """(y, p, tail, n) -> the log probability beyond y, from P(Y > m) = I_p(m + 1, n - m)."""
+    y, p, tail, n = arguments(block)[:4]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] split, a, b, side
     cdef Py_ssize_t i
     for i in range(block.count):
-        split[i] = last_below(get(block, 0, i), get(block, 2, i)) + 0.0 * get(block, 3, i)
-        a[i], b[i] = split[i] + 1.0, get(block, 3, i) - split[i]
-    trials_tail(block, a, b, -1)
+        split[i] = last_below(at(y, i), at(tail, i)) + zero_if_finite(at(n, i))
+        a[i], b[i], side[i] = split[i] + 1.0, at(n, i) - split[i], -at(tail, i)
+    call(trials_tail, block, inputs(varying(a), varying(b), p, varying(side)), outputs(log_p))
     for i in range(block.count):
-        put(block, 0, i, clamp_tail(written(block, 0, i), split[i], get(block, 2, i), splat(0), get(block, 3, i)))
+        log_p[i] = clamp_tail(log_p[i], split[i], at(tail, i), splat(0), at(n, i))
 
 
 cdef inline vec log_trials(vec successes, vec failures, vec p) noexcept nogil:
@@ -78,9 +76,11 @@ cdef inline vec log_trials(vec successes, vec failures, vec p) noexcept nogil:
 
 
 cdef inline routine log_mass(const Block* block) noexcept nogil:
+    y, n, p0 = arguments(block)[:3]
+    value = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, log_trials(get(block, 0, i), get(block, 1, i) - get(block, 0, i), get(block, 2, i)))
+        value[i] = log_trials(at(y, i), at(n, i) - at(y, i), at(p0, i))
 
 
 cdef inline routine binomial_log_bf(const Block* block) noexcept nogil:

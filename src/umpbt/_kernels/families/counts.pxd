@@ -4,8 +4,9 @@
 from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.simd.abi cimport Block, Kernel
-from umpbt._kernels.simd.block cimport VECTORS, get, put, run_where
-from umpbt._kernels.simd.vector cimport at_least, equal, floor, greater, less, mask, select, splat, vec
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, result, run_where
+from umpbt._kernels.simd.elementary cimport is_number
+from umpbt._kernels.simd.vector cimport at_least, floor, greater, less, mask, select, splat, vec
 
 
 cdef inline vec last_below(vec y, vec tail) noexcept nogil:
@@ -16,14 +17,15 @@ cdef inline vec last_below(vec y, vec tail) noexcept nogil:
 cdef inline vec clamp_tail(vec log_tail, vec split, vec tail, vec low, vec high) noexcept nogil:
     """The log tail, with certainty in its place where the split leaves the whole support on one side."""
     cdef mask all_above = less(split, low), all_below = at_least(split, high)
-    return select(all_above | all_below, select(all_above ^ greater(tail, 0), -INFINITY, 0), log_tail + 0.0)
+    return select(all_above | all_below, select(all_above ^ greater(tail, 0), -INFINITY, 0), log_tail + 0.0)  # not -0
 
 
 cdef inline void run_unless_missing(Kernel kernel, const Block* block) noexcept nogil:
     """Spend nothing where y is NaN, which is how a search marks the elements that it has settled."""
-    cdef mask present[VECTORS]
+    y = arguments(block)[0]
+    value = result(block, 0)
+    cdef mask[VECTORS] present
     cdef Py_ssize_t i
     for i in range(block.count):
-        present[i] = equal(get(block, 0, i), get(block, 0, i))
-        put(block, 0, i, splat(NAN))
+        present[i], value[i] = is_number(at(y, i)), splat(NAN)
     run_where(kernel, block, present)

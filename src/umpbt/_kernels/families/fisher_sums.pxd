@@ -9,6 +9,7 @@
 from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.families.line cimport bounded
+from umpbt._kernels.simd.elementary cimport zero_if_finite
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, equal, floor, fma, greater, mask, maximum, minimum, select, splat, sqrt, vec,
 )
@@ -44,7 +45,8 @@ cdef inline Margins margins_of(const vec* fixed) noexcept nogil:
     cdef vec n1 = fixed[0], n2 = fixed[1], successes = fixed[2]
     cdef mask valid = is_count(n1) & is_count(n2) & is_count(successes) & at_most(successes, n1 + n2)
     n1 = select(valid & at_most(n1 + n2, 1e12), n1, NAN)
-    return Margins(n1, n2, successes, n1 + n2, maximum(successes - n2 + 0.0 * n1, 0), minimum(n1, successes))
+    cdef vec low = maximum(successes - n2 + zero_if_finite(n1), 0)
+    return Margins(n1, n2, successes, n1 + n2, low, minimum(n1, successes))
 
 
 cdef inline vec expected(Margins margins, vec row, vec column) noexcept nogil:

@@ -9,7 +9,7 @@ from umpbt._kernels.families.line cimport Line, bounded, family_boundary, family
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport furthest_scale, log_change
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, add_input, add_output, bind3, get, put, varying, written
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
 from umpbt._kernels.simd.elementary cimport is_positive, log, log1mexp, poisson_divergence
 from umpbt._kernels.simd.vector cimport any_lane, greater, less, maximum, minimum, routine, select, splat, vec
 from umpbt._kernels.special.gamma_quantile cimport gamma_quantile
@@ -24,11 +24,13 @@ cdef inline Line scale_line(vec theta, const vec* fixed) noexcept nogil:
 
 
 cdef inline vec scale_divergence(vec theta, const vec* fixed) noexcept nogil:
-    return fixed[0] * poisson_divergence(splat(1), theta / fixed[2])
+    cdef vec a = fixed[0], theta0 = fixed[2]
+    return a * poisson_divergence(splat(1), theta / theta0)
 
 
 cdef inline Bracket scale_bracket(vec log_gamma, vec side, const vec* fixed) noexcept nogil:
-    return Bracket(fixed[2], bounded(fixed[2] * furthest_scale(side, log_gamma / fixed[0])))
+    cdef vec a = fixed[0], theta0 = fixed[2]
+    return Bracket(theta0, bounded(theta0 * furthest_scale(side, log_gamma / a)))
 
 
 cdef inline routine scale_log_bf(const Block* block) noexcept nogil:
@@ -49,44 +51,40 @@ cdef inline routine scale_optimum(const Block* block) noexcept nogil:
 
 cdef inline routine scale_tail(const Block* block) noexcept nogil:
     """(y, theta, tail, fixed...) -> the log probability beyond y."""
-    cdef vec x[VECTORS]
-    cdef vec elasticity[VECTORS]
-    cdef Block call
+    y, theta, tail, a, share = arguments(block)[:5]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] x, elasticity
     cdef Py_ssize_t i
     for i in range(block.count):
-        x[i] = maximum(get(block, 0, i), 0) / get(block, 1, i) * get(block, 4, i)
-    bind3(&call, block.count, block.arg[3], varying(x), block.arg[2], block.out[0])
-    add_output(&call, elasticity)
-    gamma_tail(&call)
+        x[i] = maximum(at(y, i), 0) / at(theta, i) * at(share, i)
+    call(gamma_tail, block, inputs(a, varying(x), tail), outputs(log_p, elasticity))
 
 
 cdef inline routine scale_critical(const Block* block) noexcept nogil:
     """(alpha, tail, fixed...) -> the y beyond which the null puts probability alpha."""
-    cdef vec log_alpha[VECTORS]
-    cdef Block call
+    alpha, tail, a, share, theta0 = arguments(block)[:5]
+    critical = result(block, 0)
+    cdef vec[VECTORS] log_alpha, x
     cdef Py_ssize_t i
     for i in range(block.count):
-        log_alpha[i] = log(get(block, 0, i))
-    bind3(&call, block.count, block.arg[2], varying(log_alpha), block.arg[1], block.out[0])
-    gamma_quantile(&call)
+        log_alpha[i] = log(at(alpha, i))
+    call(gamma_quantile, block, inputs(a, varying(log_alpha), tail), outputs(x))
     for i in range(block.count):
-        put(block, 0, i, written(block, 0, i) / get(block, 3, i) * get(block, 4, i))
+        critical[i] = x[i] / at(share, i) * at(theta0, i)
 
 
 cdef inline routine scale_pvalue(const Block* block) noexcept nogil:
     """(y, fixed...) -> the log of twice the smaller tail under the null."""
-    cdef vec tail[VECTORS]
-    cdef Block call
+    y, a, share, theta0 = arguments(block)[:4]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] tail
     cdef vec log_tail
     cdef Py_ssize_t i
     for i in range(block.count):
-        tail[i] = select(less(get(block, 0, i) * get(block, 2, i), get(block, 1, i) * get(block, 3, i)), -1, 1)
-    bind3(&call, block.count, block.arg[0], block.arg[3], varying(tail), block.out[0])
-    for i in range(1, block.inputs):
-        add_input(&call, block.arg[i])
-    scale_tail(&call)
+        tail[i] = select(less(at(y, i) * at(share, i), at(a, i) * at(theta0, i)), -1, 1)
+    call(scale_tail, block, inputs(y, theta0, varying(tail), a, share), outputs(log_p))
     for i in range(block.count):
-        log_tail = written(block, 0, i)
+        log_tail = log_p[i]
         if any_lane(greater(log_tail, -M_LN2)):  # y is between the median and the mean
             log_tail = select(greater(log_tail, -M_LN2), log1mexp(log_tail), log_tail)
-        put(block, 0, i, minimum(log_tail + M_LN2, 0))
+        log_p[i] = minimum(log_tail + M_LN2, 0)

@@ -4,9 +4,9 @@
 from libc.float cimport DBL_MAX
 
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport get, look_ahead, put, shared_from
-from umpbt._kernels.simd.elementary cimport is_finite
-from umpbt._kernels.simd.vector cimport any_lane, equal, fabs, fma, greater, maximum, minimum, select, splat, vec
+from umpbt._kernels.simd.block cimport Inputs, all_shared, arguments, at, inputs_from, look_ahead, result, varies
+from umpbt._kernels.simd.elementary cimport is_finite, is_nan, is_number, zero_if_finite
+from umpbt._kernels.simd.vector cimport any_lane, fabs, fma, greater, maximum, minimum, select, splat, vec
 
 cdef enum:
     MAX_FIXED = 3
@@ -26,11 +26,11 @@ cdef inline Line line_through(vec origin, vec height, vec slope) noexcept nogil:
     return Line(height, slope, origin, splat(1), splat(0))
 
 
-cdef inline void get_fixed(const Block* block, int first, Py_ssize_t i, vec* fixed) noexcept nogil:
-    """Vector i of each input from `first` on."""
+cdef inline void read_fixed(Inputs parameters, Py_ssize_t i, vec* fixed) noexcept nogil:
+    """Vector i of each parameter. The last fills any spare places, so that the loop has a constant length."""
     cdef int k
     for k in range(MAX_FIXED):
-        fixed[k] = get(block, min(first + k, block.inputs - 1), i)
+        fixed[k] = at(parameters.columns[min(k, parameters.count - 1)], i)
 
 
 cdef inline vec bounded(vec x) noexcept nogil:
@@ -41,36 +41,40 @@ cdef inline vec height_at(Line line, vec y) noexcept nogil:
     """log g(y). A slope of 0 or a step of 0 adds nothing, even if the other is infinite."""
     cdef vec step = (y - line.origin) / line.unit - line.shift
     cdef vec value = fma(line.slope, step, line.height)
-    if not any_lane(~equal(value, value)):
+    if not any_lane(is_nan(value)):
         return value
     cdef vec limit = select(greater(fabs(line.slope * step), DBL_MAX), line.slope * step, line.height)
-    limit = select(equal(y, y) & equal(line.slope, line.slope) & equal(line.height, line.height), limit, value)
-    return select(equal(value, value), value, limit)
+    limit = select(is_number(y) & is_number(line.slope) & is_number(line.height), limit, value)
+    return select(is_number(value), value, limit)
 
 
 cdef inline vec crossing(Line line, vec log_gamma) noexcept nogil:
     """The y at which log g is log gamma."""
-    cdef vec step = select(is_finite(line.slope), (log_gamma - line.height) / line.slope, 0.0 * bounded(line.slope))
+    cdef vec upright = zero_if_finite(bounded(line.slope))
+    cdef vec step = select(is_finite(line.slope), (log_gamma - line.height) / line.slope, upright)
     return fma(line.unit, step + line.shift, line.origin)
 
 
 cdef inline void along_line(const Block* block, LineAt line_at, Reading read_off) noexcept nogil:
-    cdef vec fixed[MAX_FIXED]
+    """(x, theta, fixed...) -> what is read off theta's line at x."""
+    x, theta = arguments(block)[:2]
+    parameters, value = inputs_from(block, 2), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
     cdef Line line
     cdef Py_ssize_t i
-    get_fixed(block, 2, 0, fixed)
-    if shared_from(block, 1):
-        line = line_at(get(block, 1, 0), fixed)
+    read_fixed(parameters, 0, fixed)
+    if not all_shared(parameters):
         for i in range(block.count):
-            put(block, 0, i, read_off(line, get(block, 0, i)))
-    elif shared_from(block, 2):  # a loop of its own, from which the compiler hoists the work on `fixed`
+            read_fixed(parameters, i, fixed)
+            value[i] = read_off(line_at(at(theta, i), fixed), at(x, i))
+    elif varies(theta):  # a loop of its own, from which the compiler hoists the work on `fixed`
         for i in range(block.count):
             look_ahead(block)
-            put(block, 0, i, read_off(line_at(get(block, 1, i), fixed), get(block, 0, i)))
+            value[i] = read_off(line_at(at(theta, i), fixed), at(x, i))
     else:
+        line = line_at(at(theta, 0), fixed)
         for i in range(block.count):
-            get_fixed(block, 2, i, fixed)
-            put(block, 0, i, read_off(line_at(get(block, 1, i), fixed), get(block, 0, i)))
+            value[i] = read_off(line, at(x, i))
 
 
 cdef inline void family_log_bf(const Block* block, LineAt line_at) noexcept nogil:

@@ -10,9 +10,9 @@ from umpbt._kernels.families.line cimport Line, family_boundary, family_log_bf, 
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport bernoulli_divergence, furthest_scale, log_change
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, get, put, written
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
 from umpbt._kernels.simd.elementary cimport log
-from umpbt._kernels.simd.vector cimport at_most, floor, greater, maximum, minimum, routine, select, splat, vec
+from umpbt._kernels.simd.vector cimport at_most, greater, maximum, minimum, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_poisson
 
 
@@ -24,35 +24,40 @@ cdef inline Line negative_binomial_line(vec p, const vec* fixed) noexcept nogil:
 
 cdef inline vec negative_binomial_divergence(vec p, const vec* fixed) noexcept nogil:
     """That of one trial, times the r / p trials expected."""
-    return fixed[0] * (bernoulli_divergence(p, fixed[1]) / p)
+    cdef vec r = fixed[0], p0 = fixed[1]
+    return r * (bernoulli_divergence(p, p0) / p)
 
 
 cdef inline Bracket negative_binomial_bracket(vec log_gamma, vec side, const vec* fixed) noexcept nogil:
     """The divergence exceeds that of r trials, and that of a gamma statistic of shape r and scale 1 / p."""
-    cdef vec each = log_gamma / fixed[0], p0 = fixed[1]
+    cdef vec r = fixed[0], p0 = fixed[1]
+    cdef vec each = log_gamma / r
     cdef vec by_trials = furthest_probability(p0, side, each), by_scale = p0 / furthest_scale(-side, each)
-    return Bracket(p0, maximum(side * minimum(side * by_trials, side * by_scale), 5e-324))
+    return Bracket(p0, maximum(side * minimum(side * by_trials, side * by_scale), 5e-324))  # p stays above 0
 
 
 cdef inline routine log_tail(const Block* block) noexcept nogil:
-    """P(Y <= m) = I_p(r, m + 1)."""
-    cdef vec a[VECTORS]
-    cdef vec b[VECTORS]
+    """(y, p, tail, r) -> the log probability beyond y, from P(Y <= m) = I_p(r, m + 1)."""
+    y, p, tail, r = arguments(block)[:4]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] b
     cdef Py_ssize_t i
     for i in range(block.count):
-        a[i], b[i] = get(block, 3, i), last_below(get(block, 0, i), get(block, 2, i)) + 1.0
-    trials_tail(block, a, b, 1)
+        b[i] = last_below(at(y, i), at(tail, i)) + 1.0
+    call(trials_tail, block, inputs(r, varying(b), p, tail), outputs(log_p))
     for i in range(block.count):
-        put(block, 0, i, clamp_tail(written(block, 0, i), b[i], get(block, 2, i), splat(1), splat(INFINITY)))
+        log_p[i] = clamp_tail(log_p[i], b[i], at(tail, i), splat(1), splat(INFINITY))
 
 
 cdef inline routine log_mass(const Block* block) noexcept nogil:
     """r / (r + y) times the binomial mass of r successes and y failures."""
-    cdef vec y, r
+    y, r, p0 = arguments(block)[:3]
+    value = result(block, 0)
+    cdef vec trials
     cdef Py_ssize_t i
     for i in range(block.count):
-        y, r = get(block, 0, i), get(block, 1, i)
-        put(block, 0, i, log_trials(r, y, get(block, 2, i)) - log_poisson(r + y, r + y) - log(r + y))
+        trials = at(r, i) + at(y, i)
+        value[i] = log_trials(at(r, i), at(y, i), at(p0, i)) - log_poisson(trials, trials) - log(trials)
 
 
 cdef inline routine negative_binomial_log_bf(const Block* block) noexcept nogil:

@@ -4,10 +4,12 @@
 
 from libc.math cimport M_LN2, M_SQRT2, NAN
 
-from umpbt._kernels.families.line cimport MAX_FIXED, Line, bounded, family_boundary, family_log_bf, get_fixed, height_at
-from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.families.line cimport (
+    MAX_FIXED, Line, bounded, family_boundary, family_log_bf, height_at, read_fixed,
+)
+from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, add_input, add_output, begin, derived, extent, get, put, read, varying, written,
+    VECTORS, arguments, at, bind, call, distinct, inputs, inputs_from, like, outputs, result, varying,
 )
 from umpbt._kernels.simd.elementary cimport exp, is_finite, log, log1p_normal, logaddexp
 from umpbt._kernels.simd.vector cimport equal, fabs, fma, greater, maximum, routine, select, splat, sqrt, vec
@@ -33,67 +35,66 @@ cdef inline routine normal_boundary(const Block* block) noexcept nogil:
 
 cdef inline vec locate(vec z, const vec* fixed) noexcept nogil:
     """The mean that lies z standard errors from mu0."""
-    return bounded(fma(z, fixed[0], fixed[1]))
+    cdef vec error = fixed[0], mu0 = fixed[1]
+    return bounded(fma(z, error, mu0))
 
 
 cdef inline vec optimal_distance(vec log_gamma) noexcept nogil:
+    """sqrt(2 log gamma), in two factors where the doubling might overflow."""
     return select(greater(log_gamma, 1e300), M_SQRT2 * sqrt(log_gamma), sqrt(2.0 * log_gamma))
 
 
 cdef inline routine normal_optimum(const Block* block) noexcept nogil:
     """(log gamma, side, fixed...) -> theta*, which is also the critical value."""
-    cdef vec fixed[MAX_FIXED]
+    log_gamma, side = arguments(block)[:2]
+    parameters, theta = inputs_from(block, 2), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 2, i, fixed)
-        put(block, 0, i, locate(get(block, 1, i) * optimal_distance(get(block, 0, i)), fixed))
+        read_fixed(parameters, i, fixed)
+        theta[i] = locate(at(side, i) * optimal_distance(at(log_gamma, i)), fixed)
 
 
-cdef inline void upper_quantiles(const Block* block, double log_share, vec* z) noexcept nogil:
-    """The z above which lies a share of each alpha that input 0 holds."""
-    cdef vec log_p[VECTORS]
-    cdef Block call
+cdef inline void upper_quantiles(const Block* block, Column alpha, double log_share, vec* z) noexcept nogil:
+    """The z above which lies a share of each distinct alpha."""
+    cdef vec[VECTORS] log_p
+    cdef Block quantiles
     cdef Py_ssize_t i
-    begin(&call, extent(block, 0))
-    for i in range(call.count):
-        log_p[i] = log(get(block, 0, i)) + log_share
-    add_input(&call, varying(log_p))
-    add_output(&call, z)
-    normal_ilogsf(&call)
+    for i in range(distinct(block, alpha)):
+        log_p[i] = log(at(alpha, i)) + log_share
+    bind(&quantiles, block, inputs(varying(log_p)), outputs(z))
+    quantiles.count = distinct(block, alpha)
+    normal_ilogsf(&quantiles)
 
 
 cdef inline routine normal_match(const Block* block) noexcept nogil:
     """(alpha, side, fixed...) -> theta*, and log gamma as the Bayes factor computed there, so that a tie accepts."""
-    cdef vec z[VECTORS]
-    cdef vec fixed[MAX_FIXED]
-    cdef vec theta
+    alpha, side = arguments(block)[:2]
+    parameters, theta, log_gamma = inputs_from(block, 2), result(block, 0), result(block, 1)
+    cdef vec[VECTORS] z
+    cdef vec[MAX_FIXED] fixed
     cdef Py_ssize_t i
-    upper_quantiles(block, 0, z)
+    upper_quantiles(block, alpha, 0, z)
     for i in range(block.count):
-        get_fixed(block, 2, i, fixed)
-        theta = locate(get(block, 1, i) * read(derived(z, block, 0), i), fixed)
-        put(block, 0, i, theta)
-        put(block, 1, i, height_at(normal_line(theta, fixed), theta))
-
-
-cdef inline void put_mirrored(const Block* block, int k, Py_ssize_t i, vec z, const vec* fixed) noexcept nogil:
-    put(block, k, i, locate(-z, fixed))
-    put(block, k + 1, i, locate(z, fixed))
+        read_fixed(parameters, i, fixed)
+        theta[i] = locate(at(side, i) * at(like(z, alpha), i), fixed)
+        log_gamma[i] = height_at(normal_line(theta[i], fixed), theta[i])
 
 
 cdef inline routine normal_two_sided(const Block* block) noexcept nogil:
     """(log gamma, fixed...) -> the lower and upper theta, then critical value: cosh(d z) = 2 gamma^2."""
-    cdef vec fixed[MAX_FIXED]
-    cdef vec level, d, z
+    log_gamma, parameters = arguments(block)[0], inputs_from(block, 1)
+    lower_theta, upper_theta, lower, upper = result(block, 0), result(block, 1), result(block, 2), result(block, 3)
+    cdef vec[MAX_FIXED] fixed
+    cdef vec d, z
     cdef Py_ssize_t i
     for i in range(block.count):
-        if i < extent(block, 0):
-            level = get(block, 0, i)
-            d = optimal_distance(level + M_LN2)
-            z = d + (log1p_normal(sqrt(fma(-0.25, exp(-4.0 * level), 1))) - M_LN2) / d
-        get_fixed(block, 1, i, fixed)
-        put_mirrored(block, 0, i, d, fixed)
-        put_mirrored(block, 2, i, z, fixed)
+        if i < distinct(block, log_gamma):
+            d = optimal_distance(at(log_gamma, i) + M_LN2)
+            z = d + (log1p_normal(sqrt(fma(-0.25, exp(-4.0 * at(log_gamma, i)), 1))) - M_LN2) / d
+        read_fixed(parameters, i, fixed)
+        lower_theta[i], upper_theta[i] = locate(-d, fixed), locate(d, fixed)
+        lower[i], upper[i] = locate(-z, fixed), locate(z, fixed)
 
 
 cdef inline vec matching_distance(vec z) noexcept nogil:
@@ -111,37 +112,36 @@ cdef inline vec mixture_at(Line lower, Line upper, vec y) noexcept nogil:
 
 cdef inline routine normal_two_sided_match(const Block* block) noexcept nogil:
     """(alpha, fixed...) -> the same four, and log gamma as computed at the critical values."""
-    cdef vec z[VECTORS]
-    cdef vec fixed[MAX_FIXED]
-    cdef vec d, critical
-    cdef Line lower, upper
+    alpha, parameters = arguments(block)[0], inputs_from(block, 1)
+    lower_theta, upper_theta, lower, upper = result(block, 0), result(block, 1), result(block, 2), result(block, 3)
+    log_gamma = result(block, 4)
+    cdef vec[VECTORS] quantile
+    cdef vec[MAX_FIXED] fixed
+    cdef vec d, z
+    cdef Line below, above
     cdef Py_ssize_t i
-    upper_quantiles(block, -M_LN2, z)
+    upper_quantiles(block, alpha, -M_LN2, quantile)
     for i in range(block.count):
-        if i < extent(block, 0):
-            critical = z[i]
-            d = matching_distance(critical)
-        get_fixed(block, 1, i, fixed)
-        put_mirrored(block, 0, i, d, fixed)
-        put_mirrored(block, 2, i, critical, fixed)
-        lower, upper = normal_line(locate(-d, fixed), fixed), normal_line(locate(d, fixed), fixed)
-        put(block, 4, i, maximum(
-            mixture_at(lower, upper, locate(-critical, fixed)), mixture_at(lower, upper, locate(critical, fixed))
-        ))
+        if i < distinct(block, alpha):
+            z = quantile[i]
+            d = matching_distance(z)
+        read_fixed(parameters, i, fixed)
+        lower_theta[i], upper_theta[i] = locate(-d, fixed), locate(d, fixed)
+        lower[i], upper[i] = locate(-z, fixed), locate(z, fixed)
+        below, above = normal_line(lower_theta[i], fixed), normal_line(upper_theta[i], fixed)
+        log_gamma[i] = maximum(mixture_at(below, above, lower[i]), mixture_at(below, above, upper[i]))
 
 
 cdef inline routine normal_tail(const Block* block) noexcept nogil:
     """(y, mean, tail, standard error) -> the log probability beyond y; for tail 0, beyond either mirror image."""
-    cdef vec z[VECTORS]
-    cdef vec tail, score
-    cdef Block call
+    y, mean, tail, error = arguments(block)[:4]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] z
+    cdef vec score
     cdef Py_ssize_t i
     for i in range(block.count):
-        tail, score = get(block, 2, i), (get(block, 0, i) - get(block, 1, i)) / get(block, 3, i)
-        z[i] = select(equal(tail, 0), fabs(score), tail * score)
-    begin(&call, block.count)
-    add_input(&call, varying(z))
-    add_output(&call, block.out[0])
-    normal_logsf(&call)
+        score = (at(y, i) - at(mean, i)) / at(error, i)
+        z[i] = select(equal(at(tail, i), 0), fabs(score), at(tail, i) * score)
+    call(normal_logsf, block, inputs(varying(z)), outputs(log_p))
     for i in range(block.count):
-        put(block, 0, i, written(block, 0, i) + select(equal(get(block, 2, i), 0), M_LN2, 0))
+        log_p[i] += select(equal(at(tail, i), 0), M_LN2, 0)

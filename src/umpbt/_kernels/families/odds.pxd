@@ -12,15 +12,15 @@ from umpbt._kernels.families.fisher_sums cimport (
     Margins, Polynomial, Walk, log_cells, log_null_mass, margins_of, mode, null_mean, null_variance, tabulate, value_at,
     walk,
 )
-from umpbt._kernels.families.line cimport MAX_FIXED, Line, Reading, crossing, get_fixed, height_at, line_through
+from umpbt._kernels.families.line cimport MAX_FIXED, Line, Reading, crossing, height_at, line_through, read_fixed
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.roots.brent cimport find_root
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, get, inputs_from, put, result, shared_from, varying, written
-from umpbt._kernels.simd.elementary cimport exp, is_finite, log, log1mexp, log1p, log_normal
+from umpbt._kernels.simd.block cimport VECTORS, all_shared, arguments, at, inputs_from, result, varies, varying
+from umpbt._kernels.simd.elementary cimport exp, is_finite, is_number, log, log1mexp, log1p, log_normal, zero_if_finite
 from umpbt._kernels.simd.vector cimport (
-    any_lane, at_least, copysign, equal, fabs, floor, fma, greater, less, mask, maximum, minimum, nowhere, routine,
-    select, splat, sqrt, vec,
+    any_lane, at_least, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine, select,
+    splat, sqrt, vec,
 )
 
 cdef enum:
@@ -52,7 +52,7 @@ cdef inline vec log_bf_at_mode(Margins margins, Tilted tilted) noexcept nogil:
 cdef inline Line odds_line(vec odds, const vec* fixed) noexcept nogil:
     cdef Margins margins = margins_of(fixed)
     cdef Tilted tilted = tilt(margins, select(at_least(odds, 0) & is_finite(odds), odds, NAN))
-    cdef vec height = select(equal(odds, 1), 0.0 * margins.n1, log_bf_at_mode(margins, tilted))
+    cdef vec height = select(equal(odds, 1), zero_if_finite(margins.n1), log_bf_at_mode(margins, tilted))
     return line_through(tilted.mode, height, log(odds))
 
 
@@ -64,94 +64,108 @@ cdef inline vec odds_divergence(vec x, const vec* fixed) noexcept nogil:
 
 cdef inline Bracket odds_bracket(vec log_gamma, vec side, const vec* fixed) noexcept nogil:
     cdef vec x = sqrt(2.0 * log_gamma / null_variance(margins_of(fixed)))  # the root if the variance were constant
+    # A variance that falls as exp(-x) leaves the root below x + x^2 up to x = 1.2. Under 1e-15, exp x is too near 1.
     cdef vec far = select(greater(x, 1.2), MAX_LOG_ODDS, maximum(fma(x, x, x), 1e-15))
     return Bracket(side * minimum(log1p(x), 1), side * far)
 
 
-cdef inline routine log_tail(const Block* block) noexcept nogil:
+cdef inline vec log_tail_at(vec y, vec odds, vec tail, const vec* fixed) noexcept nogil:
     """Sum the tail that does not hold the mode, and take the other as its complement."""
-    cdef vec fixed[MAX_FIXED]
-    cdef Margins margins
-    cdef vec odds, tail, split, start, value
-    cdef mask upwards, other
+    cdef Margins margins = margins_of(fixed)
+    cdef vec split = last_below(y, tail)
+    cdef mask upwards = at_least(split, mode(margins, odds))
+    cdef mask other = upwards ^ greater(tail, 0)
+    cdef vec start = minimum(maximum(select(upwards, split + 1.0, split), margins.low), margins.high)
+    cdef vec value = log_null_mass(margins, start) + log1p(walk(margins, odds, start, upwards, splat(INFINITY)).mass)
+    if any_lane(~equal(odds, 1)):
+        value = value + height_at(odds_line(odds, fixed), start)
+    if any_lane(other):
+        value = select(other, log1mexp(value), value)
+    return clamp_tail(value, split, tail, margins.low, margins.high)
+
+
+cdef inline routine log_tail(const Block* block) noexcept nogil:
+    """(y, odds, tail, fixed...) -> the log probability beyond y."""
+    y, odds, tail = arguments(block)[:3]
+    parameters, log_p = inputs_from(block, 3), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 3, i, fixed)
-        margins, odds, tail = margins_of(fixed), get(block, 1, i), get(block, 2, i)
-        odds = select(at_least(odds, 0), odds, NAN)
-        split = last_below(get(block, 0, i), tail)
-        upwards = at_least(split, mode(margins, odds))
-        start = minimum(maximum(select(upwards, split + 1.0, split), margins.low), margins.high)
-        value = log_null_mass(margins, start) + log1p(walk(margins, odds, start, upwards, splat(INFINITY)).mass)
-        if any_lane(~equal(odds, 1)):
-            value = value + height_at(odds_line(odds, fixed), start)
-        other = upwards ^ greater(tail, 0)
-        if any_lane(other):
-            value = select(other, log1mexp(value), value)
-        put(block, 0, i, clamp_tail(value, split, tail, margins.low, margins.high))
+        read_fixed(parameters, i, fixed)
+        log_p[i] = log_tail_at(at(y, i), select(at_least(at(odds, i), 0), at(odds, i), NAN), at(tail, i), fixed)
 
 
 cdef inline routine log_mass(const Block* block) noexcept nogil:
-    cdef vec fixed[MAX_FIXED]
+    y = arguments(block)[0]
+    parameters, value = inputs_from(block, 1), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 1, i, fixed)
-        put(block, 0, i, log_cells(margins_of(fixed), get(block, 0, i)))
+        read_fixed(parameters, i, fixed)
+        value[i] = log_cells(margins_of(fixed), at(y, i))
 
 
 cdef inline routine mean_residual(const Block* block) noexcept nogil:
-    cdef vec fixed[MAX_FIXED]
+    """(x, y, fixed...) -> the mean at x less y, relative to y's distance from the null's mean."""
+    x, y = arguments(block)[:2]
+    parameters, error = inputs_from(block, 2), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
     cdef Margins margins
     cdef Tilted tilted
-    cdef vec mean
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 2, i, fixed)
-        margins, mean = margins_of(fixed), get(block, 1, i)
-        tilted = tilt(margins, exp(get(block, 0, i)))
-        put(block, 0, i, (tilted.mode - mean + mean_above_mode(tilted)) / (mean - null_mean(margins)))
+        read_fixed(parameters, i, fixed)
+        margins = margins_of(fixed)
+        tilted = tilt(margins, exp(at(x, i)))
+        error[i] = (tilted.mode - at(y, i) + mean_above_mode(tilted)) / (at(y, i) - null_mean(margins))
 
 
 cdef inline routine odds_estimate(const Block* block) noexcept nogil:
-    """(y, fixed...) -> the odds ratio under which the mean is y."""
-    cdef vec near[VECTORS]
-    cdef vec far[VECTORS]
-    cdef vec fixed[MAX_FIXED]
+    """(y, fixed...) -> the odds ratio under which the mean is y.
+
+    With s = |y - mean| / variance under the null, |x| is between log(1 + s) and -log(1 - s). Each is widened by 0.1%.
+    """
+    y = arguments(block)[0]
+    parameters, odds = inputs_from(block, 1), result(block, 0)
+    cdef vec[VECTORS] near, far, x
+    cdef vec[MAX_FIXED] fixed
     cdef Margins margins
-    cdef vec gap, x
+    cdef vec gap, s
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 1, i, fixed)
+        read_fixed(parameters, i, fixed)
         margins = margins_of(fixed)
-        gap = get(block, 0, i) - null_mean(margins)
-        x = select(equal(gap, 0), 0, fabs(gap) / null_variance(margins))
-        near[i] = copysign(0.999 * log1p(x), gap)
-        far[i] = copysign(select(at_least(x, 0.999), MAX_LOG_ODDS, -1.001 * log1p(-x)), gap)
-    find_root(mean_residual, block, varying(near), varying(far), inputs_from(block, 0), result(block, 0))
+        gap = at(y, i) - null_mean(margins)
+        s = select(equal(gap, 0), 0, fabs(gap) / null_variance(margins))
+        near[i] = copysign(0.999 * log1p(s), gap)
+        far[i] = copysign(select(at_least(s, 0.999), MAX_LOG_ODDS, -1.001 * log1p(-s)), gap)
+    find_root(mean_residual, block, varying(near), varying(far), inputs_from(block, 0), x)
     for i in range(block.count):
-        x = written(block, 0, i)
-        put(block, 0, i, exp(select(equal(x, x), x, far[i])))
+        odds[i] = exp(select(is_number(x[i]), x[i], far[i]))
 
 
 cdef inline routine odds_draw(const Block* block) noexcept nogil:
     """(u, odds, fixed...) -> a draw, for uniform u: the counts above the mode take the least u, then those below."""
-    cdef vec fixed[MAX_FIXED]
+    u, given_odds = arguments(block)[:2]
+    parameters, count = inputs_from(block, 2), result(block, 0)
+    cdef bint one_distribution = all_shared(parameters) and not varies(given_odds)
+    cdef vec[MAX_FIXED] fixed
     cdef Margins margins
     cdef Tilted tilted
     cdef vec odds, share, steps
     cdef mask upwards
     cdef Py_ssize_t i
     for i in range(block.count):
-        if i == 0 or not shared_from(block, 1):
-            get_fixed(block, 2, i, fixed)
-            margins, odds = margins_of(fixed), select(at_least(get(block, 1, i), 0), get(block, 1, i), NAN)
+        if i == 0 or not one_distribution:
+            read_fixed(parameters, i, fixed)
+            margins, odds = margins_of(fixed), select(at_least(at(given_odds, i), 0), at(given_odds, i), NAN)
             tilted = tilt(margins, odds)
-        share = get(block, 0, i) * (tilted.above.mass + tilted.below.mass + 1.0)
+        share = at(u, i) * (tilted.above.mass + tilted.below.mass + 1.0)
         upwards = less(share, tilted.above.mass)
         share = select(upwards, share, share - tilted.above.mass)
         share = select(upwards | less(share, tilted.below.mass), share, -INFINITY)
         steps = walk(margins, odds, tilted.mode, upwards, share).steps
-        put(block, 0, i, tilted.mode + select(upwards, steps, -steps))
+        count[i] = tilted.mode + select(upwards, steps, -steps)
 
 
 cdef inline Line tabulated_line(const Polynomial* masses, vec odds, const vec* fixed) noexcept nogil:
@@ -167,18 +181,21 @@ cdef inline Line tabulated_line(const Polynomial* masses, vec odds, const vec* f
 
 
 cdef inline void along_odds_line(const Block* block, Reading read_off) noexcept nogil:
-    cdef vec fixed[MAX_FIXED]
+    """`along_line`, with each table's masses tabulated once."""
+    x, odds = arguments(block)[:2]
+    parameters, value = inputs_from(block, 2), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
     cdef Polynomial masses
     cdef Line line
-    cdef bint one_table = shared_from(block, 2), one_line = shared_from(block, 1)
+    cdef bint one_table = all_shared(parameters)
     cdef Py_ssize_t i
     for i in range(block.count):
         if i == 0 or not one_table:
-            get_fixed(block, 2, i, fixed)
+            read_fixed(parameters, i, fixed)
             tabulate(&masses, margins_of(fixed))
-        if i == 0 or not one_line:
-            line = tabulated_line(&masses, get(block, 1, i), fixed)
-        put(block, 0, i, read_off(line, get(block, 0, i)))
+        if i == 0 or not one_table or varies(odds):
+            line = tabulated_line(&masses, at(odds, i), fixed)
+        value[i] = read_off(line, at(x, i))
 
 
 cdef inline routine odds_log_bf(const Block* block) noexcept nogil:
@@ -194,10 +211,11 @@ cdef inline routine odds_residual(const Block* block) noexcept nogil:
 
 
 cdef inline routine odds_optimum(const Block* block) noexcept nogil:
+    theta = result(block, 0)
     cdef Py_ssize_t i
     family_optimum(block, odds_residual, odds_bracket)
     for i in range(block.count):
-        put(block, 0, i, exp(written(block, 0, i)))
+        theta[i] = exp(theta[i])
 
 
 cdef inline routine odds_tail(const Block* block) noexcept nogil:

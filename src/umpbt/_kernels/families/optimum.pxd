@@ -1,10 +1,10 @@
 # The UMPBT of an exponential family (equation 22). At the minimum of r, the Kullback-Leibler divergence
 # of the alternative from the null is log gamma. A family states its divergence and a bracket.
 
-from umpbt._kernels.families.line cimport MAX_FIXED, Formula, get_fixed
+from umpbt._kernels.families.line cimport MAX_FIXED, Formula, read_fixed
 from umpbt._kernels.roots.brent cimport find_root
 from umpbt._kernels.simd.abi cimport Block, Kernel
-from umpbt._kernels.simd.block cimport VECTORS, get, inputs_from, put, result, varying, written
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, inputs_from, result, varying
 from umpbt._kernels.simd.vector cimport greater, less, maximum, select, sqrt, vec
 
 
@@ -18,26 +18,27 @@ ctypedef Bracket (*BracketFor)(vec log_gamma, vec side, const vec* fixed) noexce
 
 cdef inline void family_residual(const Block* block, Formula divergence) noexcept nogil:
     """(theta, log gamma, side, fixed...) -> the residual. The root of a divergence is nearly linear in theta."""
-    cdef vec fixed[MAX_FIXED]
+    theta, log_gamma = arguments(block)[:2]
+    parameters, error = inputs_from(block, 3), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 3, i, fixed)
-        put(block, 0, i, sqrt(maximum(divergence(get(block, 0, i), fixed), 0) / get(block, 1, i)) - 1.0)
+        read_fixed(parameters, i, fixed)
+        error[i] = sqrt(maximum(divergence(at(theta, i), fixed), 0) / at(log_gamma, i)) - 1.0
 
 
 cdef inline void family_optimum(const Block* block, Kernel residual, BracketFor bracket_for) noexcept nogil:
     """(log gamma, side, fixed...) -> theta*, or the end of its range where the divergence stays below log gamma."""
-    cdef vec near[VECTORS]
-    cdef vec far[VECTORS]
-    cdef vec fixed[MAX_FIXED]
+    log_gamma, side = arguments(block)[:2]
+    parameters, theta = inputs_from(block, 2), result(block, 0)
+    cdef vec[VECTORS] near, far
+    cdef vec[MAX_FIXED] fixed
     cdef Bracket bracket
-    cdef vec root
     cdef Py_ssize_t i
     for i in range(block.count):
-        get_fixed(block, 2, i, fixed)
-        bracket = bracket_for(get(block, 0, i), get(block, 1, i), fixed)
+        read_fixed(parameters, i, fixed)
+        bracket = bracket_for(at(log_gamma, i), at(side, i), fixed)
         near[i], far[i] = bracket.near, bracket.far
-    find_root(residual, block, varying(near), varying(far), inputs_from(block, 0), result(block, 0))
+    find_root(residual, block, varying(near), varying(far), inputs_from(block, 0), theta)
     for i in range(block.count):
-        root = written(block, 0, i)
-        put(block, 0, i, select(less(root, near[i]) | greater(root, near[i]), root, far[i]))
+        theta[i] = select(less(theta[i], near[i]) | greater(theta[i], near[i]), theta[i], far[i])

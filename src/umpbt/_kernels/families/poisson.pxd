@@ -9,9 +9,9 @@ from umpbt._kernels.families.line cimport Line, bounded, family_boundary, family
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport greatest_fall, greatest_rise, log_change, moved, rate_divergence
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, add_output, bind3, get, put, varying, written
-from umpbt._kernels.simd.elementary cimport is_finite
-from umpbt._kernels.simd.vector cimport at_least, floor, greater, maximum, routine, select, splat, vec
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.elementary cimport is_finite, zero_if_finite
+from umpbt._kernels.simd.vector cimport at_least, greater, maximum, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_poisson
 from umpbt._kernels.special.gamma_tail cimport gamma_tail
 
@@ -23,39 +23,39 @@ cdef inline Line poisson_line(vec rate, const vec* fixed) noexcept nogil:
 
 
 cdef inline vec exposed_divergence(vec rate, const vec* fixed) noexcept nogil:
-    return fixed[0] * rate_divergence(rate, fixed[1])
+    cdef vec exposure = fixed[0], rate0 = fixed[1]
+    return exposure * rate_divergence(rate, rate0)
 
 
 cdef inline Bracket poisson_bracket(vec log_gamma, vec side, const vec* fixed) noexcept nogil:
-    cdef vec each = log_gamma / fixed[0], rate0 = fixed[1]
+    cdef vec exposure = fixed[0], rate0 = fixed[1]
+    cdef vec each = log_gamma / exposure
     cdef vec distance = select(greater(side, 0), greatest_rise(rate0, each), greatest_fall(rate0, each))
     return Bracket(rate0, bounded(maximum(moved(rate0, side, distance), 0)))
 
 
 cdef inline routine log_tail(const Block* block) noexcept nogil:
-    """P(Y > m) = P(m + 1, mean), the lower tail of a gamma distribution."""
-    cdef vec a[VECTORS]
-    cdef vec mean[VECTORS]
-    cdef vec side[VECTORS]
-    cdef vec elasticity[VECTORS]
-    cdef Block call
+    """(y, rate, tail, exposure) -> the log probability beyond y, from P(Y > m) = P(m + 1, mean), a lower gamma tail."""
+    y, rate, tail, exposure = arguments(block)[:4]
+    log_p = result(block, 0)
+    cdef vec[VECTORS] a, mean, side, elasticity
     cdef vec split
     cdef Py_ssize_t i
     for i in range(block.count):
-        a[i] = bounded(maximum(last_below(get(block, 0, i), get(block, 2, i)), 0) + 1.0)
-        mean[i], side[i] = get(block, 1, i) * get(block, 3, i), -get(block, 2, i)
-    bind3(&call, block.count, varying(a), varying(mean), varying(side), block.out[0])
-    add_output(&call, elasticity)
-    gamma_tail(&call)
+        a[i] = bounded(maximum(last_below(at(y, i), at(tail, i)), 0) + 1.0)
+        mean[i], side[i] = at(rate, i) * at(exposure, i), -at(tail, i)
+    call(gamma_tail, block, inputs(varying(a), varying(mean), varying(side)), outputs(log_p, elasticity))
     for i in range(block.count):
-        split = last_below(get(block, 0, i), -side[i]) + 0.0 * get(block, 3, i)
-        put(block, 0, i, clamp_tail(written(block, 0, i), split, -side[i], splat(0), splat(INFINITY)))
+        split = last_below(at(y, i), at(tail, i)) + zero_if_finite(at(exposure, i))
+        log_p[i] = clamp_tail(log_p[i], split, at(tail, i), splat(0), splat(INFINITY))
 
 
 cdef inline routine log_mass(const Block* block) noexcept nogil:
+    y, exposure, rate0 = arguments(block)[:3]
+    value = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, log_poisson(get(block, 0, i), get(block, 2, i) * get(block, 1, i)))
+        value[i] = log_poisson(at(y, i), at(rate0, i) * at(exposure, i))
 
 
 cdef inline routine poisson_log_bf(const Block* block) noexcept nogil:

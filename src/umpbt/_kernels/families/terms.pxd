@@ -20,7 +20,7 @@ cdef inline vec log_change(vec new, vec old, vec gap) noexcept nogil:
     cdef vec scaled = ldexp(new, -k)
     cdef vec s = select(equal(k, 0), gap, scaled - old) / (scaled + old)
     cdef vec value = fma(k, M_LN2, s * fma(s * s, polynomial(s * s, ATANH, ATANH_TERMS), 2))
-    cdef mask extreme = ~(greater(minimum(new, old), 1e-150) & less(maximum(new, old), 1e150))
+    cdef mask extreme = ~(greater(minimum(new, old), 1e-150) & less(maximum(new, old), 1e150))  # the ratio may overflow
     if not any_lane(extreme):
         return value
     return select(extreme, select(less(fabs(gap), 0.5 * old), log1p_normal(gap / old), log_ratio(new, old)), value)
@@ -51,7 +51,7 @@ cdef inline vec moved(vec null, vec side, vec distance) noexcept nogil:
 
 
 cdef inline vec furthest_scale(vec side, vec divergence) noexcept nogil:
-    """A bound on the t on this side of 1 with t - 1 - log t = divergence."""
+    """A bound on the t on this side of 1 with t - 1 - log t = divergence. Below 1, log t > -1 - divergence."""
     cdef vec one = splat(1)
     cdef vec least = maximum(moved(one, -one, greatest_fall(one, divergence)), exp(-1.001 - divergence))
     return select(greater(side, 0), moved(one, one, greatest_rise(one, divergence)), least)

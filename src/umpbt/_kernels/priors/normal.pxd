@@ -13,7 +13,7 @@
 from libc.math cimport INFINITY, M_SQRT1_2
 
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, result, shared_from
+from umpbt._kernels.simd.block cimport VECTORS, all_shared, arguments, at, inputs, result
 from umpbt._kernels.simd.elementary cimport exp, log1p_normal
 from umpbt._kernels.simd.vector cimport copysign, equal, fabs, fma, greater, routine, select, splat, sqrt, vec
 from umpbt._kernels.special.normal cimport erfc_excess
@@ -63,7 +63,7 @@ cdef inline routine normal_point_null(const Block* block) noexcept nogil:
     """-> log BF."""
     mean, n, sigma, mu0, prior_mean, t = arguments(block)[:6]
     log_bf = result(block, 0)
-    cdef bint one_prior = shared_from(block, 1)
+    cdef bint one_prior = all_shared(inputs(n, sigma, mu0, prior_mean, t))
     cdef Update u
     cdef vec moved, log_v = splat(0)
     cdef Py_ssize_t i
@@ -79,7 +79,7 @@ cdef inline routine normal_one_sided(const Block* block) noexcept nogil:
     """-> log BF, and the log of the posterior odds for mu > mu0."""
     mean, n, sigma, mu0, prior_mean, t = arguments(block)[:6]
     log_bf, log_odds = result(block, 0), result(block, 1)
-    cdef bint one_prior = shared_from(block, 1)
+    cdef bint one_prior = all_shared(inputs(n, sigma, mu0, prior_mean, t))
     cdef vec[VECTORS] z0, z1, step, excess1
     cdef Update u
     cdef vec moved, same_side, excess0 = splat(0)

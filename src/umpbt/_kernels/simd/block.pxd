@@ -45,14 +45,14 @@ cdef inline Column* arguments(const Block* block) noexcept nogil:
     return <Column*>block.arg
 
 
-cdef inline vec at(Column column, Py_ssize_t i) noexcept nogil:
-    """Vector i of a column."""
-    return load(column.data + (i * LANES & column.wrap))
-
-
 cdef inline Output result(const Block* block, int k) noexcept nogil:
     """Output k, which a kernel may also use as scratch space."""
     return <Output>block.out[k]
+
+
+cdef inline vec at(Column column, Py_ssize_t i) noexcept nogil:
+    """Vector i of a column."""
+    return load(column.data + (i * LANES & column.wrap))
 
 
 cdef inline bint varies(Column column) noexcept nogil:
@@ -64,14 +64,51 @@ cdef inline Py_ssize_t distinct(const Block* block, Column column) noexcept nogi
     return block.count if varies(column) else 1
 
 
+cdef inline bint all_shared(Inputs given) noexcept nogil:
+    cdef int k
+    for k in range(given.count):
+        if varies(given.columns[k]):
+            return False
+    return True
+
+
+cdef inline Column varying(void* buffer) noexcept nogil:
+    """An array of vectors, or an output, as another kernel's input."""
+    return Column(<double*>buffer, VARYING)
+
+
+cdef inline Column shared(vec* value) noexcept nogil:
+    """One vector of equal lanes, likewise."""
+    return Column(<double*>value, SHARED)
+
+
 cdef inline Column like(vec* buffer, Column source) noexcept nogil:
     """A buffer that holds a function of `source`, and so is shared if that is."""
     return Column(<double*>buffer, source.wrap)
 
 
+cdef inline void look_ahead(const Block* block) noexcept nogil:
+    """Ask for one vector of each of the next block's operands.
+
+    A kernel of several loops touches memory only in its first and last, and would wait for it there.
+    Called from its slowest loop, this overlaps that wait with the arithmetic.
+    """
+    cdef Lookahead* ahead = block.ahead
+    cdef int k
+    if ahead != NULL and ahead.fetched < BLOCK_SIZE * 8:
+        for k in range(STREAMS):
+            prefetch(ahead.stream[k] + ahead.fetched)
+        ahead.fetched += LANES * 8
+
+
 cdef inline Inputs inputs_from(const Block* block, int first) noexcept nogil:
     """The block's own inputs from `first` on, as a list."""
     return Inputs(block.inputs - first, &block.arg[first])
+
+
+cdef inline void add_input(Block* block, Column column) noexcept nogil:
+    block.arg[block.inputs] = column
+    block.inputs += 1
 
 
 cdef inline void bind(Block* bound, const Block* block, Inputs given, Outputs wanted) noexcept nogil:
@@ -92,112 +129,19 @@ cdef inline void call(Kernel kernel, const Block* block, Inputs given, Outputs w
     kernel(&bound)
 
 
-cdef inline vec read(Column column, Py_ssize_t i) noexcept nogil:
-    return load(column.data + (i * LANES & column.wrap))
-
-
-cdef inline vec get(const Block* block, int k, Py_ssize_t i) noexcept nogil:
-    """Vector i of input k."""
-    return read(block.arg[k], i)
-
-
-cdef inline void put(const Block* block, int k, Py_ssize_t i, vec value) noexcept nogil:
-    """Set vector i of output k."""
-    store(block.out[k] + i * LANES, value)
-
-
-cdef inline vec written(const Block* block, int k, Py_ssize_t i) noexcept nogil:
-    """Vector i of output k."""
-    return load(block.out[k] + i * LANES)
-
-
-cdef inline bint is_shared(const Block* block, int k) noexcept nogil:
-    return block.arg[k].wrap == SHARED
-
-
-cdef inline bint shared_from(const Block* block, int first) noexcept nogil:
-    """Whether every input from `first` on is shared."""
-    cdef int k
-    for k in range(first, block.inputs):
-        if not is_shared(block, k):
-            return False
-    return True
-
-
-cdef inline Py_ssize_t extent(const Block* block, int k) noexcept nogil:
-    """How many vectors input k really holds."""
-    return 1 if is_shared(block, k) else block.count
-
-
-cdef inline Column varying(void* buffer) noexcept nogil:
-    return Column(<double*>buffer, VARYING)
-
-
-cdef inline Column shared(vec* value) noexcept nogil:
-    return Column(<double*>value, SHARED)
-
-
-cdef inline Column derived(vec* buffer, const Block* block, int k) noexcept nogil:
-    """A buffer that holds a function of input k, and so is shared if that is."""
-    return Column(<double*>buffer, block.arg[k].wrap)
-
-
-cdef inline Column output(const Block* block, int k) noexcept nogil:
-    """Output k, to be read by another kernel."""
-    return Column(block.out[k], VARYING)
-
-
-cdef inline void look_ahead(const Block* block) noexcept nogil:
-    """Ask for one vector of each of the next block's operands.
-
-    A kernel of several loops touches memory only in its first and last, and would wait for it there.
-    Called from its slowest loop, this overlaps that wait with the arithmetic.
-    """
-    cdef Lookahead* ahead = block.ahead
-    cdef int k
-    if ahead != NULL and ahead.fetched < BLOCK_SIZE * 8:
-        for k in range(STREAMS):
-            prefetch(ahead.stream[k] + ahead.fetched)
-        ahead.fetched += LANES * 8
-
-
-cdef inline void begin(Block* block, Py_ssize_t count) noexcept nogil:
-    block.count = count
-    block.inputs = 0
-    block.outputs = 0
-    block.ahead = NULL
-
-
-cdef inline void add_input(Block* block, Column column) noexcept nogil:
-    block.arg[block.inputs] = column
-    block.inputs += 1
-
-
-cdef inline void add_output(Block* block, void* buffer) noexcept nogil:
-    block.out[block.outputs] = <double*>buffer
-    block.outputs += 1
-
-
-cdef inline void bind2(Block* block, Py_ssize_t count, Column a, Column b, void* out) noexcept nogil:
-    """Set up a block of two inputs and one output."""
-    begin(block, count)
-    add_input(block, a)
-    add_input(block, b)
-    add_output(block, out)
-
-
-cdef inline void bind3(Block* block, Py_ssize_t count, Column a, Column b, Column c, void* out) noexcept nogil:
-    """Set up a block of three inputs and one output."""
-    bind2(block, count, a, b, out)
-    add_input(block, c)
-
-
 cdef inline bint anywhere(const Block* block, const mask* where) noexcept nogil:
     cdef mask found = nowhere()
     cdef Py_ssize_t i
     for i in range(block.count):
         found |= where[i]
     return any_lane(found)
+
+
+cdef inline Py_ssize_t count_where(const Block* block, const mask* where) noexcept nogil:
+    cdef Py_ssize_t i, chosen = 0
+    for i in range(block.count):
+        chosen += tally(where[i])
+    return chosen
 
 
 cdef inline routine run_where(Kernel kernel, const Block* block, const mask* where) noexcept nogil:
@@ -224,31 +168,25 @@ cdef inline routine run_where(Kernel kernel, const Block* block, const mask* whe
         kernel(block)
         return
 
-    begin(&part, (chosen + LANES - 1) // LANES)
-    part.ahead = block.ahead
+    part.count, part.ahead = (chosen + LANES - 1) // LANES, block.ahead
+    part.inputs, part.outputs = block.inputs, block.outputs
     for k in range(block.inputs):
-        if is_shared(block, k):
-            add_input(&part, block.arg[k])
+        if not varies(block.arg[k]):
+            part.arg[k] = block.arg[k]
             continue
         buffer = <double*>packed[k]
         for j in range(sources):
-            pack(buffer + start[j], where[source[j]], get(block, k, source[j]))
-        store(buffer + chosen, splat(buffer[0]))
-        add_input(&part, varying(packed[k]))
+            pack(buffer + start[j], where[source[j]], at(block.arg[k], source[j]))
+        store(buffer + chosen, splat(buffer[0]))  # spare lanes repeat a real element
+        part.arg[k] = varying(buffer)
     for k in range(block.outputs):
-        add_output(&part, packed[block.inputs + k])
+        part.out[k] = <double*>packed[block.inputs + k]
     kernel(&part)
     for k in range(block.outputs):
+        out = result(block, k)
         for j in range(sources):
             i = source[j]
-            put(block, k, i, unpack(part.out[k] + start[j], where[i], written(block, k, i)))
-
-
-cdef inline Py_ssize_t count_where(const Block* block, const mask* where) noexcept nogil:
-    cdef Py_ssize_t i, chosen = 0
-    for i in range(block.count):
-        chosen += tally(where[i])
-    return chosen
+            out[i] = unpack(part.out[k] + start[j], where[i], out[i])
 
 
 cdef inline void run_either(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:

@@ -5,7 +5,7 @@ from libc.stdint cimport uintptr_t
 
 cimport umpbt._kernels.simd.elementary as elementary
 from umpbt._kernels.simd.abi cimport Block, Bounds
-from umpbt._kernels.simd.block cimport get, is_shared, put
+from umpbt._kernels.simd.block cimport arguments, at, result, varies
 from umpbt._kernels.simd.export cimport export
 from umpbt._kernels.simd.vector cimport (
     LANES, any_lane, at_least, at_most, equal, fabs, floor, greater, less, load, mask, maximum, minimum, nowhere,
@@ -34,67 +34,80 @@ cdef bint any_outside(const double* data, Py_ssize_t size, Bounds bounds) noexce
 
 
 cdef routine exp(const Block* block) noexcept nogil:
+    x = arguments(block)[0]
+    value = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, elementary.exp(get(block, 0, i)))
+        value[i] = elementary.exp(at(x, i))
 
 
 cdef routine log(const Block* block) noexcept nogil:
+    x = arguments(block)[0]
+    value = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, elementary.log(get(block, 0, i)))
+        value[i] = elementary.log(at(x, i))
 
 
 cdef routine log_add_exp(const Block* block) noexcept nogil:
     """(a, b) -> log(exp a + exp b)."""
+    a, b = arguments(block)[:2]
+    value = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, elementary.logaddexp(get(block, 0, i), get(block, 1, i)))
+        value[i] = elementary.logaddexp(at(a, i), at(b, i))
 
 
 cdef routine log_mixture(const Block* block) noexcept nogil:
     """(a, b, log odds of b's weight to a's) -> the log of the weighted mean of exp a and exp b."""
-    cdef vec log_odds = get(block, 2, 0), log_total, a, b
+    a, b, log_odds = arguments(block)[:3]
+    value = result(block, 0)
+    cdef vec log_total, weighted_a, weighted_b
     cdef Py_ssize_t i
-    if is_shared(block, 2) and any_lane(equal(log_odds, 0)):  # equal weights, for which the rest comes to this
+    if not varies(log_odds) and any_lane(equal(at(log_odds, 0), 0)):  # equal weights, for which the rest comes to this
         for i in range(block.count):
-            put(block, 0, i, elementary.logaddexp(get(block, 0, i), get(block, 1, i)) - M_LN2)
+            value[i] = elementary.logaddexp(at(a, i), at(b, i)) - M_LN2
         return
     for i in range(block.count):
-        log_odds = get(block, 2, i)
-        log_total = select(equal(log_odds, 0), M_LN2, elementary.logaddexp(splat(0), -fabs(log_odds)))
-        a, b = get(block, 0, i) - maximum(log_odds, 0), get(block, 1, i) + minimum(log_odds, 0)
-        put(block, 0, i, elementary.logaddexp(a, b) - log_total)
+        log_total = select(equal(at(log_odds, i), 0), M_LN2, elementary.logaddexp(splat(0), -fabs(at(log_odds, i))))
+        weighted_a, weighted_b = at(a, i) - maximum(at(log_odds, i), 0), at(b, i) + minimum(at(log_odds, i), 0)
+        value[i] = elementary.logaddexp(weighted_a, weighted_b) - log_total
 
 
 cdef routine posterior_null(const Block* block) noexcept nogil:
     """(log BF, prior probability of the null) -> its posterior probability."""
-    cdef vec prior
+    log_bf, prior = arguments(block)[:2]
+    posterior = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        prior = get(block, 1, i)
-        put(block, 0, i, prior / (prior + (1.0 - prior) * elementary.exp(get(block, 0, i))))
+        posterior[i] = at(prior, i) / (at(prior, i) + (1.0 - at(prior, i)) * elementary.exp(at(log_bf, i)))
 
 
 cdef routine posterior_from_odds(const Block* block) noexcept nogil:
     """(log BF, log of the prior odds for the null) -> its posterior probability."""
+    log_bf, log_odds = arguments(block)[:2]
+    posterior = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, splat(1) / (elementary.exp(get(block, 0, i) - get(block, 1, i)) + 1.0))
+        posterior[i] = splat(1) / (elementary.exp(at(log_bf, i) - at(log_odds, i)) + 1.0)
 
 
 cdef routine shifted_root(const Block* block) noexcept nogil:
     """(a, b, x) -> a + b sqrt x."""
+    a, b, x = arguments(block)[:3]
+    value = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, get(block, 0, i) + get(block, 1, i) * sqrt(get(block, 2, i)))
+        value[i] = at(a, i) + at(b, i) * sqrt(at(x, i))
 
 
 cdef routine line(const Block* block) noexcept nogil:
     """(x, a, b) -> x a - b."""
+    x, a, b = arguments(block)[:3]
+    value = result(block, 0)
     cdef Py_ssize_t i
     for i in range(block.count):
-        put(block, 0, i, get(block, 0, i) * get(block, 1, i) - get(block, 2, i))
+        value[i] = at(x, i) * at(a, i) - at(b, i)
 
 
 WIDTH = LANES

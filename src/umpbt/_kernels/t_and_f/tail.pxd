@@ -5,8 +5,8 @@ from libc.math cimport M_LN2, NAN
 
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.roots.bracket cimport find_positive_root
-from umpbt._kernels.simd.abi cimport Block, Column
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, begin, call, inputs, outputs, result, shared, varying
+from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, shared, varying
 from umpbt._kernels.simd.elementary cimport MOST_ORDINARY, log, log1mexp
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, fabs, fma, greater, less, mask, minimum, routine, select, splat, sqrt, vec,
@@ -59,13 +59,6 @@ cdef inline routine upper_beta_tail(const Block* block) noexcept nogil:
         if any_lane(greater(at(p, i) * at(q, i), far)):
             beyond = select(greater(at(p, i) * at(q, i), far), log(at(p, i) * (1 / far)) + log(at(q, i)), 0)
             log_tail[i] = fma(-beyond, at(c, i), log_tail[i])
-
-
-cdef inline void tail_at_odds(Py_ssize_t count, Column a, Column c, Column p, Column q, void* out) noexcept nogil:
-    cdef vec elasticity[VECTORS]
-    cdef Block block
-    begin(&block, count)
-    call(upper_beta_tail, &block, inputs(a, c, p, q), outputs(out, elasticity))
 
 
 cdef inline routine f_logsf(const Block* block) noexcept nogil:

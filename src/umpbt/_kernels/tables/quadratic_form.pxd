@@ -3,6 +3,7 @@
 from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, NAN
 
+from umpbt._kernels.simd.elementary cimport is_nan, is_number
 from umpbt._kernels.simd.vector cimport at_most, equal, fabs, fma, greater, mask, nowhere, select, splat, sqrt, vec
 
 cdef enum:
@@ -27,10 +28,10 @@ cdef inline vec factorise(vec* m, Py_ssize_t size, double asymmetry, double leas
     for i in range(size):
         row = m + i * size
         pivot, root[i] = row[i], sqrt(row[i])
-        missing |= ~equal(pivot, pivot)
+        missing |= is_nan(pivot)
         for j in range(i):
             lower, upper = row[j], m[j * size + i]
-            missing |= ~(equal(lower, lower) & equal(upper, upper))
+            missing |= is_nan(lower) | is_nan(upper)
             asymmetric |= greater(fabs(upper - lower), asymmetry * root[i] * root[j])
             lower = fma(0.5, upper - lower, lower)
             for k in range(j):
@@ -49,10 +50,10 @@ cdef inline vec quadratic_form(vec* x, const vec* factor, Py_ssize_t size, vec f
     cdef Py_ssize_t i, k
     for i in range(size):
         value = x[i]
-        missing |= ~equal(value, value)
+        missing |= is_nan(value)
         for k in range(i):
             value = fma(-factor[i * size + k], x[k], value)
         x[i] = value * factor[i * size + i]
         total = fma(x[i], x[i], total)
-    total = select(equal(total, total) | missing, total, INFINITY)  # overflow may have left inf - inf
+    total = select(is_number(total) | missing, total, INFINITY)  # overflow may have left inf - inf
     return select(equal(fault, 0), total, fault)

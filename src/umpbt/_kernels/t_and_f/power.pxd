@@ -11,7 +11,7 @@ from libc.math cimport M_LN2, M_LOG2E, M_SQRT1_2, NAN
 
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.generated.coefficients cimport EXPM1, EXPM1_TERMS
-from umpbt._kernels.simd.abi cimport Block
+from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
     VECTORS, arguments, at, bind, call, distinct, inputs, like, outputs, result, run_either, shared, varies, varying,
 )
@@ -38,15 +38,14 @@ cdef inline vec largest_term(vec a, vec c, vec odds, vec mean) noexcept nogil:
     return maximum(mean, x + peak_offset(a, c, x))
 
 
-cdef inline vec mixture_series(vec a, vec c, vec part, vec mean, double k, vec rise, bint one_a) noexcept nogil:
+cdef inline vec mixture_series(vec a, vec c, vec part, vec mean, double k, vec elasticity) noexcept nogil:
     """S(k) over its first term. Each U exceeds the last by a beta density, and those have a simple ratio."""
-    cdef vec term = splat(1), total = splat(1), weight, inverse
+    cdef vec term = splat(1), total = splat(1), rise = -elasticity / (a + k), weight
     for _ in range(MOST_STRIDES):
         for _ in range(TERMS_PER_STRIDE):
             weight = mean * (1 / (k + 1))
             term = (term + rise) * weight
-            inverse = splat(1 / (lane(a, 0) + (k + 1))) if one_a else splat(1) / (a + (k + 1))
-            rise = rise * (weight * part * (((a + k) + c) * inverse))
+            rise = rise * (weight * part * (((a + k) + c) / (a + (k + 1))))
             total = total + term
             k += 1
         if not any_lane(greater(term, (DBL_EPSILON / 8) * total)):
@@ -57,18 +56,21 @@ cdef inline vec mixture_series(vec a, vec c, vec part, vec mean, double k, vec r
 cdef inline routine summed_mixture(const Block* block) noexcept nogil:
     a, c, odds, mean, shared_first = arguments(block)[:5]
     value = result(block, 0)
+    cdef Column tails = a if varies(a) else c if varies(c) else odds  # shared only if all are, as for one design
     cdef vec[VECTORS] shape, log_tail, elasticity
-    cdef vec one = splat(1), first = at(shared_first, 0), normaliser = poisson_normaliser(first), rise, total
+    cdef vec one = splat(1), first = at(shared_first, 0), normaliser = poisson_normaliser(first), part, total, log_first
+    cdef Block first_tail
     cdef Py_ssize_t i
     for i in range(distinct(block, a)):
         shape[i] = at(a, i) + first
-    call(upper_beta_tail, block, inputs(like(shape, a), c, odds, shared(&one)), outputs(log_tail, elasticity))
+    bind(&first_tail, block, inputs(like(shape, a), c, odds, shared(&one)), outputs(log_tail, elasticity))
+    first_tail.count = distinct(block, tails)
+    upper_beta_tail(&first_tail)
     for i in range(block.count):
-        rise = -elasticity[i] / (at(a, i) + first)
-        total = mixture_series(
-            at(a, i), at(c, i), shares(at(odds, i)).part, at(mean, i), lane(first, 0), rise, not varies(a)
-        )
-        value[i] = log_normal(total) + (log_tail[i] + (poisson_exponent(first, at(mean, i)) - normaliser))
+        part = shares(at(odds, i)).part
+        total = mixture_series(at(a, i), at(c, i), part, at(mean, i), lane(first, 0), at(like(elasticity, tails), i))
+        log_first = at(like(log_tail, tails), i) + (poisson_exponent(first, at(mean, i)) - normaliser)
+        value[i] = log_normal(total) + log_first
     for i in range(block.count):
         value[i] = exp(value[i])
 
@@ -126,12 +128,12 @@ cdef inline routine t_mixture(const Block* block) noexcept nogil:
     cdef vec[VECTORS] halves, odds, mean, even, odd
     cdef vec zero = splat(0), half = splat(0.5), tangent, size
     cdef Py_ssize_t i
-    c = half_df(block, df, halves)
+    c, squares = half_df(block, df, halves), like(odds, df if varies(df) else t)
     for i in range(block.count):
         tangent, size = t_tangent(at(t, i), at(df, i)), minimum(fabs(at(theta, i)), 1e154)  # its square is finite
         odds[i], mean[i] = tangent * tangent, select(is_finite(at(theta, i)), 0.5 * size * size, NAN)
-    call(mixture, block, inputs(shared(&half), c, varying(odds), varying(mean), shared(&zero)), outputs(even))
-    call(mixture, block, inputs(shared(&half), c, varying(odds), varying(mean), shared(&half)), outputs(odd))
+    call(mixture, block, inputs(shared(&half), c, squares, varying(mean), shared(&zero)), outputs(even))
+    call(mixture, block, inputs(shared(&half), c, squares, varying(mean), shared(&half)), outputs(odd))
     for i in range(block.count):
         power[i] = minimum(0.5 * (even[i] + odd[i]), 1)
 

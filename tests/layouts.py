@@ -90,10 +90,14 @@ def follow_advice(table, holds):
 
 
 def outcome(raw, layout):
-    """Whether the layout is "read" at once, "advised" and then read, or "misread"."""
+    """Whether the layout is "read" at once, "advised" and then read, or "misread".
+
+    It is "tied" if it was refused for a line of real data that is the sum of the others, as in a 2:1:1 design.
+    """
     make, holds = LAYOUTS[layout]
-    truth = stats.chi2_contingency(crosstab(raw), correction=False)
+    truth = stats.chi2_contingency(table := crosstab(raw).to_numpy(), correction=False)
     result, refusals = follow_advice(make(raw), holds)
-    if result.df != truth.dof or not np.isclose(result.statistic, truth.statistic, 1e-10, 1e-10):
-        return "misread"
-    return "advised" if refusals else "read"
+    if result.df == truth.dof and np.isclose(result.statistic, truth.statistic, 1e-10, 1e-10):
+        return "advised" if refusals else "read"
+    tied = any(len(lines) > 2 and (2 * lines == lines.sum(0)).all(1).any() for lines in (table, table.T))
+    return "tied" if refusals and tied else "misread"

@@ -47,9 +47,9 @@ def main() -> int:
             except Exception as error:
                 verdict, detail = "stuck", repr(error)
             found[layout][verdict] += 1
-            if verdict in ("misread", "stuck"):
+            if verdict not in ("read", "advised"):
                 print(f"{source}, {layout}: {detail:.200}")
-    counts = pd.DataFrame(found, ["read", "advised", "misread", "stuck"]).T.fillna(0).astype(int)
+    counts = pd.DataFrame(found, ["read", "advised", "tied", "misread", "stuck"]).T.fillna(0).astype(int)
     print(pd.concat([counts, counts.sum().to_frame("all").T]).to_string())
     return int(counts[["misread", "stuck"]].any(axis=None))
 

@@ -49,7 +49,7 @@ def find_totals(
     if suspects and not is_data and (totals or log_chance < math.log(LEAST_CHANCE[ways])):
         raise ValueError(
             f"{name} seems to include totals: {', and '.join(suspects)}. "
-            "Pass margins=True to drop totals, or margins=False if all is data"
+            "Pass margins=True to drop such lines. If one is data, pass margins=False, having removed any true total"
         )
     if ways == 2 and len(totals) == 1:
         _refuse_stale(counts, *next(iter(totals.items())))

@@ -18,6 +18,7 @@ from umpbt.planning._search import find_crossing, find_first
 
 MOST = 1e12
 LEAST = Domain("a whole number from 1 to 1e12", 1, MOST, whole=True)
+STEADY = 1e-3  # counts: while the null mean moves by less, a region is taken not to change and change back
 SLACK = 2  # counts: discreteness moves a critical value by less than this from a smooth curve in n
 
 
@@ -52,10 +53,11 @@ class Plan(NamedTuple):
         # Where nearly every trial succeeds, it is the failures whose limit moves slowly, so count from the top.
         top = near.model.extreme(1)
         shift = np.where(top < 2 * near.model.neutral, far.model.extreme(1) - np.minimum(top, MOST), 0)
+        # As one tail of a two-sided test gains a count, the other may lose one for a while.
+        unsteady = (len(near.regions) > 1) & (np.abs(far.model.neutral - shift - near.model.neutral) > STEADY)
         bound = 0
         for (start, tail), (end, _) in zip(near.regions, far.regions, strict=True):
-            # As one tail of a two-sided test gains a count, the other may lose one for a while.
-            stray = (len(near.regions) - 1) * (start != end - shift) * (-tail if extreme is np.maximum else tail)
+            stray = unsteady * (-tail if extreme is np.maximum else tail)
             bound += extreme.reduce(
                 [
                     design.model.probability_beyond(edge + stray + moved, theta, tail)

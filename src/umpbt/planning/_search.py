@@ -14,7 +14,7 @@ Stretches: TypeAlias = Callable[[FloatArray, FloatArray], NDArray[np.bool_]]
 
 FIRST_GUESS = 32
 SECANT_STEPS = 8  # after these, every other step bisects
-SCAN_ELEMENTS = 2**9  # sample sizes tried at once
+SCAN_ELEMENTS = 2**11  # sample sizes tried at once
 
 
 def find_crossing(power_at: Callable[[Float], Float], wanted: Float, least: Float, most: float) -> FloatArray:

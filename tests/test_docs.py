@@ -12,7 +12,7 @@ import pytest
 import umpbt
 
 ROOT = Path(__file__).parents[1]
-NAMESPACES = [umpbt, umpbt.bayes, umpbt.existence, umpbt.plot, umpbt.special]
+NAMESPACES = [umpbt, umpbt.bayes, umpbt.existence, umpbt.plot, umpbt.priors, umpbt.special]
 PUBLIC = {
     f"{namespace.__name__}.{name}": getattr(namespace, name)
     for namespace in NAMESPACES

@@ -1,13 +1,15 @@
 """Uniformly most powerful Bayesian tests: from a test statistic to a Bayes factor, with no prior to choose."""
 
-from umpbt import bayes, existence, plot, special
+from umpbt import bayes, existence, plot, priors, special
 from umpbt._base import Design, Model, Result
 from umpbt._base.counts import CountShape
+from umpbt._base.rule import EvidenceRates
 from umpbt._support.config import __version__, show_config
 from umpbt._support.validation import Domain, NoUMPBTError
 from umpbt.models._binomial import Binomial, NegativeBinomial
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._custom import CustomModel
+from umpbt.models._effect_sizes import CohensD, CohensF, CohensW
 from umpbt.models._exponential_family import ExponentialFamily
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._gamma import Exponential, NormalVariance
@@ -35,10 +37,14 @@ from umpbt.simulation._tables import simulate_tables
 __all__ = [
     "Binomial",
     "ChiSquared",
+    "CohensD",
+    "CohensF",
+    "CohensW",
     "CountShape",
     "CustomModel",
     "Design",
     "Domain",
+    "EvidenceRates",
     "Exponential",
     "ExponentialFamily",
     "FisherF",
@@ -72,6 +78,7 @@ __all__ = [
     "likelihood_ratio_test",
     "plot",
     "poisson_test",
+    "priors",
     "sample_size",
     "sample_size_for",
     "score_test",

@@ -78,6 +78,11 @@ BUILT_IN = {
     "OddsRatio": Subject(umpbt.OddsRatio(20, 25, 18), lambda t: stats.nchypergeom_fisher(45, 20, 18, t), 1, 0.2, 4),
     "StudentT": Subject(umpbt.StudentT(9), lambda t: stats.nct(9, t) if t else stats.t(9), 0, -2, 2.5),
     "FisherF": Subject(umpbt.FisherF(3, 26), lambda t: stats.ncf(3, 26, t) if t else stats.f(3, 26), 0, None, 8),
+    "CohensD": Subject(umpbt.CohensD(6, 12), lambda t: stats.nct(16, 2 * t) if t else stats.t(16), 0, -1, 1.25),
+    "CohensF": Subject(
+        umpbt.CohensF(30, 3), lambda t: stats.ncf(3, 26, 30 * t * t) if t else stats.f(3, 26), 0, None, 0.5
+    ),
+    "CohensW": Subject(umpbt.CohensW(50, 6), lambda t: stats.ncx2(6, 50 * t * t), 0, None, 0.4),
 }
 SUBJECTS = {
     **BUILT_IN,
@@ -184,7 +189,7 @@ def test_one_sided_design_from_alpha_is_the_classical_test(subject, alternative,
 def test_two_sided_design_mixes_the_one_sided_designs_for_twice_gamma(subject, alternative, threshold):
     """Under a level, a count or a skewed statistic takes those of the z test's γ."""
     design, y = subject.model.design(**threshold), subject.statistics()
-    symmetric = isinstance(subject.model, (umpbt.NormalMean, umpbt.StudentT)) or subject.model is LOGISTIC
+    symmetric = subject.model.symmetric or isinstance(subject.model, umpbt.NormalMean) or subject.model is LOGISTIC
     gamma = (design if symmetric else umpbt.NormalMean().design(**threshold)).gamma
     lower, upper = (subject.model.design(gamma=2 * gamma, alternative=side) for side in ("less", "greater"))
     assert_allclose([design.theta_lower, design.theta_upper], [lower.theta, upper.theta], 1e-6)
@@ -209,6 +214,33 @@ def test_under_a_level_the_verdict_is_the_pvalues(subject, alternative, exponent
     for result in map(design.test, statistics):
         assert_array_equal(result.reject, result.pvalue <= alpha)
         assert_array_equal(result.reject, result.log_bf > design.log_gamma)
+
+
+def simulated_log_bfs(subject, design, theta):
+    """At evenly spaced quantiles of the statistic, so that any share of them is within 1e-4 or so."""
+    if subject.discrete:
+        y = np.arange(subject.law(subject.null).support()[0], subject.law(theta).isf(1e-9) + 1)
+        y = y[np.searchsorted(np.cumsum(subject.law(theta).pmf(y)), (np.arange(20_000) + 0.5) / 20_000)]
+    else:
+        knots = np.linspace(*subject.law(theta).ppf([2e-5, 1 - 2e-5]), 4000)
+        y = np.interp((np.arange(20_000) + 0.5) / 20_000, subject.law(theta).cdf(knots), knots)
+    return design.log_bf(y)
+
+
+@each_alternative
+@pytest.mark.parametrize("point", [False, True])
+def test_evidence_rates_and_quantiles_are_those_of_the_bayes_factor(subject, alternative, point):
+    theta = subject.alternative_for(alternative)
+    design = subject.model.design(alternative=alternative, gamma=5, prior=umpbt.priors.Point(theta) if point else None)
+    for truth in subject.null, theta:
+        log_bf, low = simulated_log_bfs(subject, design, truth), np.array([[0.2], [0.7]])
+        above, below = np.mean(log_bf > np.log(5)), np.mean(log_bf < np.log(low), axis=1)
+        expected = np.broadcast_arrays(above, 1 - above - below, below)
+        assert_allclose(design.evidence_rates(truth, low=low[:, 0]), expected, atol=4e-4)
+        q = np.array([0.03, 0.5, 0.95])
+        quantiles = design.log_bf_quantile(q, truth)[:, None]
+        assert (np.mean(log_bf <= quantiles, axis=1) > q - 4e-4).all()
+        assert (np.mean(log_bf < quantiles - 1e-8, axis=1) < q + 4e-4).all()
 
 
 @each_side

@@ -1,22 +1,17 @@
 """What a model must know, and may know better than the defaults: its mathematics, on plain arrays."""
 
-import functools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._base.counts import CountShape
-from umpbt._interop.labels import align
+from umpbt._base.parameters import Parameterised
 from umpbt._support.evaluate import evaluate
-from umpbt._support.immutable import Elementwise, frozen
-from umpbt._support.report import show
 from umpbt._support.typing import Alternative, Float
-from umpbt._support.validation import FINITE, REAL_DATA, Domain, common_shape
+from umpbt._support.validation import FINITE, REAL_DATA, Domain
 
 
 class Match(NamedTuple):
@@ -27,14 +22,13 @@ class Match(NamedTuple):
     critical: Float
 
 
-class ModelContract(Elementwise, ABC):
+class ModelContract(Parameterised, ABC):
     """The half of `Model` that a subclass fills in.
 
     Hooks get checked float64 numbers or arrays, which broadcast with the parameters, and give NaN for NaN.
     `side` is +1 for θ above the null and −1 below, and `tail` says the same of y.
     """
 
-    parameter_domains: ClassVar[Mapping[str, Domain]] = {}
     statistic_domain: Domain = REAL_DATA
     theta_domain: Domain = FINITE
     null: Float = np.float64(0)  # θ under the null
@@ -48,37 +42,6 @@ class ModelContract(Elementwise, ABC):
     symmetric = False  # the null is θ = 0, and −y has the distribution of −θ
     nan_outside_domains = False  # `log_g` and `crossing` are kernels that give NaN there, so checks can wait for one
     parameters_repeat = False  # arrays of parameters tend to hold a few whole numbers many times
-
-    def __init__(self, **parameters: ArrayLike) -> None:
-        """Check each parameter against `parameter_domains`, align them, and keep each as an attribute."""
-        labels, given = align(**parameters)
-        shapes = set()
-        for name, domain in self.parameter_domains.items():
-            vars(self)[name] = value = frozen(domain.copy(given[name], name, missing=True))
-            shapes.add(value.shape)
-        vars(self).update(labels=labels, shape=shapes.pop() if len(shapes) == 1 else common_shape(**self.parameters))
-
-    def __init_subclass__(cls) -> None:
-        """Let a constructor set attributes in the usual way, and make the model immutable once it returns."""
-        construct = cls.__init__
-
-        @functools.wraps(construct)
-        def construct_and_seal(self: ModelContract, *arguments: Any, **keywords: Any) -> None:
-            construct(self, *arguments, **keywords)
-            if type(self) is cls:
-                vars(self)["_sealed"] = True
-
-        cls.__init__ = construct_and_seal  # type: ignore[method-assign]
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if "_sealed" in vars(self):
-            super().__setattr__(name, value)
-        vars(self)[name] = frozen(value.view()) if isinstance(value, np.ndarray) else value
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        """Each parameter by name."""
-        return {name: getattr(self, name) for name in self.parameter_domains}
 
     @property
     def has_distribution(self) -> bool:
@@ -96,19 +59,6 @@ class ModelContract(Elementwise, ABC):
     def extreme(self, tail: int) -> Any:
         """The last possible y towards this tail."""
         return self.statistic_domain.high if tail > 0 else self.statistic_domain.low
-
-    def __eq__(self, other: object) -> bool:
-        if type(other) is not type(self):
-            return NotImplemented
-        pairs = zip(self.parameters.values(), other.parameters.values(), strict=True)
-        return all(np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in pairs)
-
-    def __hash__(self) -> int:
-        return hash((type(self), *(v.shape if v.shape or v != v else v for v in self.parameters.values())))
-
-    def __repr__(self) -> str:
-        listed = ", ".join(f"{name}={show(value, 15)}" for name, value in self.parameters.items())
-        return f"{type(self).__name__}({listed})"
 
     # Hooks that every model has. They are enough for designs from γ.
 

@@ -15,12 +15,13 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._base.contract import ModelContract
+from umpbt._base.densities import as_prior
 from umpbt._base.elementwise import Formula
 from umpbt._base.evidence import Evidence, Rows
 from umpbt._base.levels import from_alpha
 from umpbt._base.rule import Rule
-from umpbt._base.solution import Solution, from_gamma
-from umpbt._base.threshold import DEFAULT_LEVEL, Threshold, read_threshold, settle_ties
+from umpbt._base.solution import Solution, from_gamma, from_prior
+from umpbt._base.threshold import DEFAULT_LEVEL, DEFAULT_WITH_PRIOR, Threshold, read_threshold, settle_ties
 from umpbt._interop.labels import Labelled, Labels, align, fit_to_shape, labels_of, require_same
 from umpbt._support.evaluate import evaluate
 from umpbt._support.grouping import FEWEST_TO_GROUP, group, row_codes
@@ -95,17 +96,20 @@ class Model(ModelContract):
         gamma: ArrayLike | None = None,
         log_gamma: ArrayLike | None = None,
         alternative: Alternative | None = None,
+        prior: Any = None,
         workers: int = 1,
     ) -> Design:
-        """Find the uniformly most powerful Bayesian test.
+        """Find the uniformly most powerful Bayesian test, or make the test of a prior of your choice.
 
         Parameters
         ----------
         alpha, gamma, log_gamma : array_like, optional
             At most one threshold: the level of the classical test to match, the Bayes factor γ to
-            exceed, or its logarithm. The default is ``alpha=0.05``.
+            exceed, or its logarithm. The default is ``alpha=0.05``, or with a prior ``gamma=10``.
         alternative : {"two-sided", "greater", "less"}, optional
             The side of the null on which θ lies. The default is two-sided if the model has two sides.
+        prior : prior or SciPy distribution, optional
+            An alternative from `umpbt.priors` in place of the UMPBT's. A one-sided test restricts it to that side.
         workers : int, default 1
             Threads for large arrays; -1 means every core.
 
@@ -116,13 +120,21 @@ class Model(ModelContract):
         Raises
         ------
         NoUMPBTError
-            If γ ≤ 1, or `alpha` is too large to match.
+            Without a prior, if γ ≤ 1 or `alpha` is too large to match.
         """
         side = (
             self.alternatives[0] if alternative is None else check_choice(alternative, "alternative", self.alternatives)
         )
-        labels, given = align(self.labels, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
-        threshold = read_threshold(**given) or DEFAULT_LEVEL
+        chosen = None if prior is None else as_prior(prior, "prior")
+        if chosen:
+            require_same("prior", chosen.labels, self.labels)
+        labels, given = align(
+            self.labels or (chosen.labels if chosen else ()), alpha=alpha, gamma=gamma, log_gamma=log_gamma
+        )
+        threshold = read_threshold(**given) or (DEFAULT_WITH_PRIOR if chosen else DEFAULT_LEVEL)
+        if chosen:
+            common_shape(**self.parameters, prior=chosen, **{threshold.keyword: threshold.value})
+            return Design(self, side, threshold, from_prior(self, chosen, threshold, side), labels)
         threshold.require_evidence()
         if threshold.value.shape:
             common_shape(**self.parameters, **{threshold.keyword: threshold.value})
@@ -148,11 +160,11 @@ class Model(ModelContract):
 
 
 class Design(Rule):
-    """A model's uniformly most powerful Bayesian test at one threshold, or an array of them.
+    """A model with an alternative and a threshold, or an array of them.
 
-    `Model.design` makes one. A one-sided design has `theta` and `critical_value`. A two-sided design
-    shares its prior between `theta_lower` and `theta_upper`, and rejects outside `critical_lower` and
-    `critical_upper`.
+    `Model.design` makes one. A one-sided design has a `critical_value`, and a two-sided one rejects outside
+    `critical_lower` and `critical_upper`. The UMPBT's alternative is `theta`, or if two-sided is shared between
+    `theta_lower` and `theta_upper`.
 
     Attributes
     ----------
@@ -160,6 +172,8 @@ class Design(Rule):
         The sampling model.
     alternative : {"two-sided", "greater", "less"}
         The side of the null on which θ lies.
+    prior : Prior
+        The alternative, as a prior on θ.
     log_gamma : float or ndarray
         The logarithm of the evidence threshold γ.
     shape : tuple of int
@@ -179,8 +193,8 @@ class Design(Rule):
     @threaded
     def test(self, y: ArrayLike, *, workers: int = 1) -> Result:
         """Test the statistic `y`."""
-        labels, data = self.aligned(y, "y")
-        return Result(self, self.model.data_domain.copy(data, "y"), labels)
+        labels, given = self.aligned(y=y)
+        return Result(self, self.model.data_domain.copy(given["y"], "y"), labels)
 
 
 def require_design(design: object) -> None:
@@ -190,7 +204,7 @@ def require_design(design: object) -> None:
 
 
 class Result(Evidence):
-    """The outcome of a UMPBT, for one statistic or an array of them.
+    """The outcome of a test, for one statistic or an array of them.
 
     Each quantity is computed when it is first read. Arrays are read-only. An array of results has a length,
     and takes a NumPy index in which text stands for a label.
@@ -230,7 +244,7 @@ class Result(Evidence):
 
     @lazy
     def reject(self) -> Bool:
-        """Whether the Bayes factor exceeds γ. Under a level α, that is whether the p-value is at most α."""
+        """Whether the Bayes factor exceeds γ. For a UMPBT of level α, that is whether the p-value is at most α."""
         return self.log_bf > self.design.log_gamma
 
     @lazy

@@ -17,8 +17,9 @@ import numpy as np
 
 from umpbt import _core
 from umpbt._base.contract import Match, ModelContract
-from umpbt._base.priors import NOISE, OnePoint, TwoPoints, solve
-from umpbt._base.solution import SIDES, Solution, best_theta, two_points
+from umpbt._base.curve import NOISE, SIDES, solve
+from umpbt._base.most_powerful import OnePoint, TwoPoints
+from umpbt._base.solution import Solution, best_theta, two_points
 from umpbt._support.checks import plainly_inside
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Alternative, Float
@@ -81,7 +82,9 @@ def _symmetric(model: ModelContract, alpha: Float) -> Solution:
     """The critical value is that of the one-sided test of α/2."""
     upper = _one_sided(model, _half(alpha), 1)
     prior = two_points(model, _own_log_gamma(model, upper, TwoPoints(-upper.theta, upper.theta)))
-    log_gamma = prior.log_bf(model, upper.critical)  # as computed, so that the critical value does not reject
+    log_gamma = prior.log_bf(
+        model, upper.critical, "two-sided"
+    )  # as computed, so that the critical value does not reject
     if holds_anywhere(log_gamma <= 0):
         critical = two_points(model, np.float64(0)).crossing(model, np.float64(0), 1)
         refuse_level(log_gamma <= 0, alpha, 2 * np.exp(model.log_null_tail(critical, 1)))
@@ -92,9 +95,11 @@ def _own_log_gamma(model: ModelContract, upper: Match, halves: TwoPoints) -> Any
     """The log γ whose two points give γ at that critical value. The one-sided tests' alternatives bracket it."""
 
     def excess(log_gamma: Float) -> Any:
-        return (two_points(model, log_gamma).log_bf(model, upper.critical) - log_gamma) / (1 + log_gamma + math.log(2))
+        return (two_points(model, log_gamma).log_bf(model, upper.critical, "two-sided") - log_gamma) / (
+            1 + log_gamma + math.log(2)
+        )
 
-    most = halves.log_bf(model, upper.critical)
+    most = halves.log_bf(model, upper.critical, "two-sided")
     return np.fmin(solve(excess, upper.log_gamma - math.log(2), most, NOISE), most)
 
 
@@ -113,7 +118,7 @@ def _skewed(model: ModelContract, alpha: Float) -> Solution:
         prior = balanced(
             np.where(even, _own_log_gamma(model, above, TwoPoints(below.theta, above.theta)), log_gamma)[()]
         )
-    log_gamma = np.maximum(prior.log_bf(model, edges[0]), prior.log_bf(model, edges[1]))
+    log_gamma = np.maximum(prior.log_bf(model, edges[0], "two-sided"), prior.log_bf(model, edges[1], "two-sided"))
     refuse(log_gamma <= 0, "alpha", alpha, TOO_SKEWED, NoUMPBTError)
     return Solution(prior, log_gamma, edges)
 

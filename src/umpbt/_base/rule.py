@@ -1,5 +1,6 @@
 """What follows from a model, an alternative and a threshold, before there are any data."""
 
+from functools import partial
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -7,24 +8,40 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._base.contract import ModelContract
-from umpbt._base.counts import align_with_counts
+from umpbt._base.curve import Curve, Region, Tail, probability_of, tails_of
+from umpbt._base.densities import as_prior, is_prior
 from umpbt._base.elementwise import Formula
+from umpbt._base.most_powerful import MostPowerful
 from umpbt._base.priors import Prior
-from umpbt._base.solution import SIDES, Solution
+from umpbt._base.solution import Solution, curve_of
 from umpbt._base.threshold import Threshold
-from umpbt._interop.labels import Labels, align, labels_of, require_order
+from umpbt._interop.labels import Labels, align, labels_of, require_order, require_same
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import Elementwise, lazy
 from umpbt._support.report import digits_apart, report, show, show_exp
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative, Container, Float, FloatArray, Numbers, Real
+from umpbt._support.validation import POSITIVE, Domain, common_shape, refuse
+
+SHARE = Domain("from 1e-10 to 1 - 1e-10", 1e-10, 1 - 1e-10)  # the tails that quantiles come from are good to 1e-16
 
 
-class Region(NamedTuple):
-    """The statistics strictly beyond an edge: above it if `tail` is +1, and below it if −1."""
+class EvidenceRates(NamedTuple):
+    """How often a design gives each kind of evidence, as `Design.evidence_rates` finds. The three add up to 1.
 
-    edge: Float
-    tail: int
+    Examples
+    --------
+    >>> rates = umpbt.NormalMean(25).design(gamma=10, alternative="greater").evidence_rates(0.5, low=1 / 3)
+    >>> print(*(f"{rate:.3f}" for rate in rates))
+    0.638 0.335 0.026
+    """
+
+    for_alternative: Float
+    inconclusive: Float
+    for_null: Float
+
+
+EvidenceRates.__module__ = "umpbt"
 
 
 class Rule(Elementwise):
@@ -43,8 +60,8 @@ class Rule(Elementwise):
         prior, log_gamma, edges = solution
         state = {"model": model, "alternative": alternative, "threshold": threshold, "prior": prior, "labels": labels}
         vars(self).update(state, shape=(), log_gamma=log_gamma, _edges=edges)
-        if model.shape or log_gamma.shape:
-            shape = np.broadcast_shapes(model.shape, log_gamma.shape)
+        if shape := model.shape or log_gamma.shape or getattr(prior, "shape", ()):
+            shape = common_shape(model=model, prior=prior, threshold=log_gamma)
             self._set(shape=shape, log_gamma=np.broadcast_to(log_gamma, shape), threshold=threshold, _edges=edges)
 
     @property
@@ -94,7 +111,7 @@ class Rule(Elementwise):
         """The probability of rejecting a true null hypothesis."""
         if self.threshold.keyword == "alpha" and not self.model.discrete:
             return np.where(np.isnan(self.log_gamma), np.nan, self.alpha)[()]
-        size: Any = sum(evaluate(_core.exp, (self.model.log_null_tail(*region),)) for region in self.regions)
+        size = probability_of(self.regions, lambda y, tail: evaluate(_core.exp, (self.model.log_null_tail(y, tail),)))
         # A size of exactly α can round to just above it.
         return np.minimum(size, self.alpha) if self.threshold.keyword == "alpha" else size  # type: ignore[no-any-return]
 
@@ -114,37 +131,117 @@ class Rule(Elementwise):
         """The log Bayes factor of the statistic `y`, in the container that `y` came in."""
         model = self.model
         if type(y) is float:  # the commonest call in a loop, which needs none of the following
-            return self.prior.log_bf(model, model.statistic_domain.view(y, "y"))
-        return Formula(
-            self.unchecked_log_bf, ("y",), (model.statistic_domain,), model.nan_outside_domains, self.shape, self.labels
-        )(y)
+            return self.prior.log_bf(model, model.statistic_domain.view(y, "y"), self.alternative)
+        checks_can_wait = model.nan_outside_domains and isinstance(self.prior, MostPowerful)
+        domains = (model.statistic_domain,)
+        return Formula(self.unchecked_log_bf, ("y",), domains, checks_can_wait, self.shape, self.labels)(y)
 
     @threaded
-    def power(self, theta: ArrayLike, *, workers: int = 1) -> Float:
-        """The probability that the Bayes factor exceeds γ when the true parameter is `theta`."""
-        truth = self.model.theta_domain.view(self.aligned(theta, "theta")[1], "theta")
-        first, *rest = (self.model.probability_beyond(edge, truth, tail) for edge, tail in self.regions)
-        return np.minimum(first + rest[0], 1) if rest else first
+    def power(self, theta: ArrayLike | Prior, *, workers: int = 1) -> Float:
+        """The probability that the Bayes factor exceeds γ.
+
+        Parameters
+        ----------
+        theta : array_like, prior or SciPy distribution
+            The true parameter, or a distribution of it to average over.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        float or ndarray
+        """
+        return probability_of(self.regions, self.tail_under(theta))  # type: ignore[no-any-return]
+
+    @threaded
+    def evidence_rates(
+        self, theta: ArrayLike | Prior, *, high: ArrayLike | None = None, low: ArrayLike | None = None, workers: int = 1
+    ) -> EvidenceRates:
+        """The exact probabilities that the Bayes factor is above `high`, between the two, and below `low`.
+
+        Parameters
+        ----------
+        theta : array_like, prior or SciPy distribution
+            The true parameter, or a distribution of it to average over.
+        high, low : array_like, optional
+            The Bayes factors that count as evidence for the alternative and for the null: γ and 1 / `high` by default.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        EvidenceRates
+        """
+        _, given = self.aligned(theta=theta, high=high, low=low)
+        beyond, regions = self.tail_under(given.pop("theta")), self.evidence_regions(**given)
+        above_high, above_low = np.broadcast_arrays(*(probability_of(each, beyond) for each in regions))
+        return EvidenceRates(
+            above_high + 0.0, np.maximum(above_low - above_high, 0), 1 - np.maximum(above_low, above_high)
+        )
+
+    @threaded
+    def log_bf_quantile(self, q: ArrayLike, theta: ArrayLike | Prior, *, workers: int = 1) -> Float:
+        """The exact quantiles of the log Bayes factor: the least values that it stays within with probability `q`.
+
+        Parameters
+        ----------
+        q : array_like
+            Probabilities, from 1e-10 to 1 − 1e-10.
+        theta : array_like, prior or SciPy distribution
+            The true parameter, or a distribution of it to average over.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        float or ndarray
+        """
+        _, given = self.aligned(q=q, theta=theta)
+        return self._curve().exceeded(1 - SHARE.view(given["q"], "q"), self.tail_under(given["theta"]))  # type: ignore[no-any-return]
 
     # What the rest of the package builds on.
+
+    def tail_under(self, theta: Any) -> Tail:
+        """The statistic's tail probabilities at a true θ, or over a distribution of it.
+
+        :meta private:
+        """
+        if is_prior(theta):
+            truth = as_prior(theta, "theta")
+            require_same("theta", truth.labels, self.labels)
+            common_shape(design=self, theta=truth)
+            return partial(truth.probability_beyond, self.model)
+        value = self.model.theta_domain.view(self.aligned(theta=theta)[1]["theta"], "theta")
+        return lambda y, tail: self.model.probability_beyond(y, value, tail)
+
+    def evidence_regions(self, high: Any, low: Any) -> tuple[tuple[Region, ...], tuple[Region, ...]]:
+        """Where the Bayes factor is above `high`, and where it is at least `low`.
+
+        :meta private:
+        """
+        log_high = self.log_gamma if high is None else np.log(POSITIVE.view(high, "high"))
+        log_low = -log_high if low is None else np.log(POSITIVE.view(low, "low"))
+        common_shape(design=self, high=log_high, low=log_low)
+        with np.errstate(all="ignore"):
+            refuse(log_low > log_high, "low", np.exp(log_low), "at most high, which is the design's gamma by default")
+            curve, just_below = self._curve(), np.nextafter(log_low, -np.inf)
+        return self.regions if high is None else curve.regions(log_high), curve.regions(just_below)
 
     def unchecked_log_bf(self, y: Float) -> Float:
         """`log_bf` of a plain array that is known to be valid.
 
         :meta private:
         """
-        return self.prior.log_bf(self.model, y)
+        return self.prior.log_bf(self.model, y, self.alternative)
 
-    def aligned(self, values: Any, name: str) -> tuple[Labels, Any]:
-        """The labels that data have together with the design, and the data laid out by those.
+    def aligned(self, **arguments: Any) -> tuple[Labels, dict[str, Any]]:
+        """The labels that arguments have together with the design, and the arguments laid out by those.
 
         :meta private:
         """
-        if not (labels := labels_of(values)):
-            return self.labels, values
-        require_order(name, labels, self.labels)
-        labels, arguments = align(self.labels, **{name: values})
-        return labels, arguments[name]
+        if self.labels and (first := next((name for name in arguments if labels_of(arguments[name])), None)):
+            require_order(first, labels_of(arguments[first]), self.labels)
+        return align(self.labels, **arguments)
 
     @lazy
     def regions(self) -> tuple[Region, ...]:
@@ -162,7 +259,7 @@ class Rule(Elementwise):
         """
         if self._edges and not self.model.discrete:
             return tuple(map(self._spread, self._edges))
-        return tuple(map(self._crossing, self._tails()))
+        return tuple(map(self._spread, self.prior.critical_values(self._curve(), self.log_gamma)))
 
     def columns(self) -> dict[str, ArrayLike]:
         """What a frame shows of the design.
@@ -181,7 +278,7 @@ class Rule(Elementwise):
         if self.model.has_distribution:
             asked = self.threshold.keyword == "alpha" and self.model.discrete
             rows["size alpha"] = show(self.size) + (f" (level {show(self.threshold.value)})" if asked else "")
-            if self.model.discrete and np.any(self.size == 0):
+            if (self.model.discrete or not isinstance(self.prior, MostPowerful)) and np.any(self.size == 0):
                 rows["note"] = "a test of size 0 can never reject: no outcome gives BF10 > gamma"
         return rows
 
@@ -198,14 +295,10 @@ class Rule(Elementwise):
         return report(f"{self.prior.method} design for {self.model!r}", {**self.rows(), "rejects where": region})
 
     def _tails(self) -> tuple[int, ...]:
-        return (-1, 1) if self.alternative == "two-sided" else (self.model.direction * SIDES[self.alternative],)
+        return tails_of(self.model, self.alternative)
 
-    def _crossing(self, tail: int) -> Any:
-        critical = self.prior.crossing(self.model, self.log_gamma, tail)
-        if not self.model.discrete:
-            return critical
-        critical = np.where(np.isinf(critical), self.model.extreme(tail), critical)[()]  # as where θ is the null
-        return align_with_counts(critical, tail, self.unchecked_log_bf, self.log_gamma)
+    def _curve(self) -> Curve:
+        return curve_of(self.model, self.prior, self.alternative)
 
     def _spread(self, values: Float) -> Float:
         return values if values.shape == self.shape else np.broadcast_to(values, self.shape)
@@ -213,7 +306,8 @@ class Rule(Elementwise):
     def _of_prior(self, name: str) -> Float:
         columns = self.prior.columns()
         if name not in columns:
-            raise AttributeError(f"a design with alternative={self.alternative!r} has {', '.join(columns)} instead")
+            instead = ", ".join(columns) if isinstance(self.prior, MostPowerful) else "prior"
+            raise AttributeError(f"this design, with alternative={self.alternative!r}, has {instead} instead")
         return self._spread(columns[name])
 
     def _critical(self, place: int, sides: int, instead: str) -> Float:

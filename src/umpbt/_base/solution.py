@@ -1,17 +1,19 @@
-"""The UMPBT's alternative at a given γ."""
+"""The UMPBT's alternative at a given γ, and the γ of a given prior."""
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from umpbt._base.contract import ModelContract
 from umpbt._base.counts import TIE
-from umpbt._base.priors import OnePoint, Prior, TwoPoints
+from umpbt._base.curve import SIDES, Curve
+from umpbt._base.most_powerful import OnePoint, TwoPoints
+from umpbt._base.priors import ChosenPrior, Prior
+from umpbt._base.threshold import Threshold
 from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import holds_anywhere
-
-SIDES = {"greater": 1, "less": -1}
 
 
 class Solution(NamedTuple):
@@ -20,6 +22,21 @@ class Solution(NamedTuple):
     prior: Prior
     log_gamma: Float
     edges: tuple[Float, ...] | None = None  # for each tail, the last y that does not reject, if that came with them
+
+
+def from_prior(model: ModelContract, prior: ChosenPrior, threshold: Threshold, alternative: Alternative) -> Solution:
+    """The test with this prior. Under a level, γ is what the Bayes factor exceeds that often under the null."""
+    prior = prior.for_design(model, alternative, threshold)
+    if threshold.keyword != "alpha":
+        return Solution(prior, threshold.log_gamma())
+    curve = curve_of(model, prior, alternative)
+    return Solution(prior, curve.exceeded(threshold.value, lambda y, tail: np.exp(model.log_null_tail(y, tail))))
+
+
+def curve_of(model: ModelContract, prior: Prior, alternative: Alternative) -> Curve:
+    """The Bayes factor against the statistic."""
+    log_bf = partial(prior.log_bf, model, alternative=alternative)
+    return Curve(model, log_bf, alternative, prior.is_centred(model), prior.turning_point(model))
 
 
 def from_gamma(model: ModelContract, log_gamma: Float, alternative: Alternative) -> Solution:

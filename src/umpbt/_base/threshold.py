@@ -34,6 +34,7 @@ class Threshold(NamedTuple):
 
 ROUNDING = 1e-9  # relative; the most by which a p-value and its Bayes factor can disagree at a critical value
 DEFAULT_LEVEL = Threshold("alpha", np.float64(0.05))
+DEFAULT_WITH_PRIOR = Threshold("gamma", np.float64(10))
 
 
 def read_threshold(alpha: ArrayLike | None, gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Threshold | None:

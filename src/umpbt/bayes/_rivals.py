@@ -37,7 +37,8 @@ class Square(NamedTuple):
 def _square(result: Result) -> Square | None:
     """The statistic as χ² or F, which the square of a two-sided z or t is."""
     y, two_sided = result.statistic, result.design.alternative == "two-sided"
-    match result.design.model:
+    model = result.design.model
+    match getattr(model, "standard", model):
         case ChiSquared():
             return Square(y, result.df)
         case FisherF(dfn=dfn, dfd=dfd):

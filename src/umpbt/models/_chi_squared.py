@@ -55,6 +55,10 @@ class ChiSquared(Model):
     def optimum(self, log_gamma: Float, side: int) -> Any:
         return evaluate(_core.chi2_optimum, (log_gamma, self.df))
 
+    def estimate(self, y: Float, side: int) -> Float:
+        maximum: tuple[Float, ...] = evaluate(_core.chi2_maximum, (y, self.df))
+        return maximum[0]
+
     def match(self, alpha: Float, side: int) -> Match:
         return Match._make(evaluate(_core.chi2_match, (alpha, self.df)))
 

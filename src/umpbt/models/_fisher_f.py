@@ -90,6 +90,10 @@ class FisherF(Model):
         require_reach(solution[1], self.dfn, "dfd", self.dfd)
         return solution
 
+    def estimate(self, y: Float, side: int) -> Float:
+        maximum: tuple[Float, ...] = evaluate(_core.f_maximum, (y, *self._df))
+        return maximum[0]
+
     def match(self, alpha: Float, side: int) -> Match:
         found = Match._make(evaluate(_core.f_match, (alpha, *self._df)))
         require_reach(found.critical, self.dfn, "dfd", self.dfd)

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._base import Model
 from umpbt._base.contract import Match
+from umpbt._base.curve import SIDES
 from umpbt._base.levels import TWO_SIDED_LIMIT
-from umpbt._base.priors import TwoPoints
-from umpbt._base.solution import SIDES, Solution
+from umpbt._base.most_powerful import TwoPoints
+from umpbt._base.solution import Solution
 from umpbt._base.threshold import Threshold
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Alternative, Float
@@ -74,6 +75,9 @@ class NormalMean(Model):
     def optimum(self, log_gamma: Float, side: int) -> tuple[Float, Float]:
         theta = self._call(_core.normal_optimum, log_gamma, float(side))
         return theta, theta
+
+    def estimate(self, y: Float, side: int) -> Float:
+        return y
 
     def match(self, alpha: Float, side: int) -> Match:
         theta, log_gamma = self._call(_core.normal_match, alpha, float(side))

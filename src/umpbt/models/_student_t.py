@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._base import Model
 from umpbt._base.contract import Match
-from umpbt._base.solution import SIDES
+from umpbt._base.curve import SIDES
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Alternative, Float
 from umpbt.models._fisher_f import DENOMINATOR_DF, finite_df, require_reach
@@ -59,6 +59,10 @@ class StudentT(Model):
         theta, critical = upper
         require_reach(critical, log_gamma, "df", self.df)
         return upper if side > 0 else (-theta, -critical)
+
+    def estimate(self, y: Float, side: int) -> Float:
+        maximum: tuple[Float, ...] = evaluate(_core.t_maximum, (np.abs(y), self._df))
+        return np.copysign(maximum[0], y)
 
     def match(self, alpha: Float, side: int) -> Match:
         upper = Match._make(evaluate(_core.t_match, (alpha, self._df)))

@@ -81,7 +81,7 @@ def simulate(
     require_design(design)
     if not design.model.has_distribution:
         raise ValueError("design cannot be simulated, because its model was given no distribution for y")
-    _, theta = design.aligned(theta, "theta")
+    theta = design.aligned(theta=theta)[1]["theta"]
     truth = design.model.theta_domain.view(theta, "theta") + 0.0  # a copy, without the −0 that samplers refuse
     grid = common_shape(design=design, theta=truth)
     count = check_extent(grid, replicates)

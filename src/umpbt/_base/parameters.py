@@ -1,0 +1,67 @@
+"""What models and priors share: named parameters that are checked, aligned, and then fixed."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from umpbt._interop.labels import align
+from umpbt._support.immutable import Elementwise, frozen
+from umpbt._support.report import show
+from umpbt._support.validation import Domain, common_shape
+
+
+class Parameterised(Elementwise):
+    """An object that its parameters define. They may be arrays, and broadcast together."""
+
+    parameter_domains: ClassVar[Mapping[str, Domain]] = {}
+    optional_parameters: ClassVar[tuple[str, ...]] = ()  # those that may be None
+
+    def __init__(self, **parameters: ArrayLike | None) -> None:
+        """Check each parameter against `parameter_domains`, align them, and keep each as an attribute."""
+        labels, given = align(**parameters)
+        shapes = set()
+        for name, domain in self.parameter_domains.items():
+            if given[name] is None and name in self.optional_parameters:
+                vars(self)[name] = None
+                continue
+            vars(self)[name] = value = frozen(domain.copy(given[name], name, missing=True))
+            shapes.add(value.shape)
+        vars(self).update(labels=labels, shape=shapes.pop() if len(shapes) == 1 else common_shape(**self.parameters))
+
+    def __init_subclass__(cls) -> None:
+        """Let a constructor set attributes in the usual way, and make the object immutable once it returns."""
+        construct = cls.__init__
+
+        @functools.wraps(construct)
+        def construct_and_seal(self: Parameterised, *arguments: Any, **keywords: Any) -> None:
+            construct(self, *arguments, **keywords)
+            if type(self) is cls:
+                vars(self)["_sealed"] = True
+
+        cls.__init__ = construct_and_seal  # type: ignore[method-assign]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if "_sealed" in vars(self):
+            super().__setattr__(name, value)
+        vars(self)[name] = frozen(value.view()) if isinstance(value, np.ndarray) else value
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Each parameter by name."""
+        return {name: value for name in self.parameter_domains if (value := getattr(self, name)) is not None}
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        mine, theirs = self.parameters, other.parameters
+        return list(mine) == list(theirs) and all(np.array_equal(mine[n], theirs[n], equal_nan=True) for n in mine)
+
+    def __hash__(self) -> int:
+        return hash((type(self), *(v.shape if v.shape or v != v else v for v in self.parameters.values())))
+
+    def __repr__(self) -> str:
+        listed = ", ".join(f"{name}={show(value, 15)}" for name, value in self.parameters.items())
+        return f"{type(self).__name__}({listed})"

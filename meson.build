@@ -1,6 +1,6 @@
 project(
   'umpbt', 'c', 'cython',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=1.4',
   default_options: ['buildtype=release', 'c_std=gnu11'],

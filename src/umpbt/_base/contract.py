@@ -1,5 +1,7 @@
 """What a model must know, and may know better than the defaults: its mathematics, on plain arrays."""
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple

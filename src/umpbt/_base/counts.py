@@ -1,5 +1,7 @@
 """The classical tests of a count: its two-sided p-value, and the counts that a level accepts."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

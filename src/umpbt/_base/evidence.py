@@ -1,5 +1,7 @@
 """What follows from any log Bayes factor, or from an array of them: odds, selection, frames and printing."""
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -49,9 +51,9 @@ class Evidence(Elementwise, ABC):
         return on_threads(self._workers, lambda: evaluate(_core.posterior_null, (self.log_bf, prior)))
 
     @overload
-    def to_frame(self, backend: Literal["pandas"] = ..., *, constants: bool = ...) -> "pd.DataFrame": ...
+    def to_frame(self, backend: Literal["pandas"] = ..., *, constants: bool = ...) -> pd.DataFrame: ...
     @overload
-    def to_frame(self, backend: Literal["polars"], *, constants: bool = ...) -> "pl.DataFrame": ...
+    def to_frame(self, backend: Literal["polars"], *, constants: bool = ...) -> pl.DataFrame: ...
     def to_frame(self, backend: str = "pandas", *, constants: bool = False) -> Any:
         """A frame with one row for each test.
 

@@ -259,7 +259,7 @@ class Result(Evidence):
         """The classical test's p-value, which may underflow to 0."""
         keyword, alpha = self.design.threshold
         pvalue: Float = evaluate(_core.exp, (self.log_pvalue,))
-        return settle_ties(pvalue, alpha, ~self.reject) if keyword == "alpha" else pvalue
+        return settle_ties(pvalue, alpha, lambda: ~self.reject) if keyword == "alpha" else pvalue
 
     @property
     def df(self) -> Float:

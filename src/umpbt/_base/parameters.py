@@ -1,5 +1,7 @@
 """What models and priors share: named parameters that are checked, aligned, and then fixed."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Mapping
 from typing import Any, ClassVar

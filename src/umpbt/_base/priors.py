@@ -1,5 +1,7 @@
 """A design's alternative hypothesis, as a prior on θ."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 
 from umpbt._base.contract import ModelContract
@@ -48,7 +50,7 @@ class Prior(ABC):
 class ChosenPrior(Parameterised, Prior):
     """A prior that the user gives, as an alternative or as an uncertain true effect."""
 
-    def for_design(self, model: ModelContract, alternative: Alternative, threshold: Threshold) -> "ChosenPrior":
+    def for_design(self, model: ModelContract, alternative: Alternative, threshold: Threshold) -> ChosenPrior:
         """Hook: the prior with anything that the design determines filled in; ValueError if it does not suit."""
         return self
 

@@ -1,5 +1,7 @@
 """What follows from a model, an alternative and a threshold, before there are any data."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Any, NamedTuple, overload
 

@@ -1,5 +1,6 @@
 """The evidence threshold, which callers give as `alpha`, `gamma` or `log_gamma`."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -59,10 +60,10 @@ def read_log_gamma(gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Floa
     return threshold.log_gamma()
 
 
-def settle_ties(values: Float, limit: Float, above: Bool) -> Float:
-    """The values, moved across the limit where only rounding keeps them from the side that they should be on."""
-    if not holds_anywhere(astray := (values > limit) != above):
+@np.errstate(under="ignore")
+def settle_ties(values: Float, limit: Float, above: Callable[[], Bool]) -> Float:
+    """The values, with those within rounding of a positive limit put on the side of it that `above` gives."""
+    if not holds_anywhere(tied := (values >= limit * (1 - ROUNDING)) & (values <= limit * (1 + ROUNDING))):
         return values
-    with np.errstate(all="ignore"):
-        astray &= np.abs(values - limit) <= ROUNDING * np.abs(limit)
-        return np.where(astray, np.where(above, np.nextafter(limit, np.inf), limit), values)[()]
+    settled = np.where(above(), np.maximum(values, np.nextafter(limit, np.inf)), np.minimum(values, limit))
+    return np.where(tied, settled, values)[()]

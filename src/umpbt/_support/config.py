@@ -8,7 +8,7 @@ import scipy
 from umpbt import _core
 from umpbt._support.report import report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def show_config() -> None:

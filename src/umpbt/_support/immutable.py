@@ -34,13 +34,6 @@ class Immutable:
                 frozen(value)
         self.__dict__.update(attributes)
 
-    @classmethod
-    def _trusted(cls, **attributes: object) -> Self:
-        """An instance with these attributes, unchecked."""
-        instance = cls.__new__(cls)
-        instance._set(**attributes)
-        return instance
-
     def __setstate__(self, state: dict[str, object]) -> None:
         self._set(**state)
 

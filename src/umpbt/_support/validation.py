@@ -1,5 +1,7 @@
 """Checking arguments, with errors that name the argument, the value, its place and what is allowed."""
 
+from __future__ import annotations
+
 import math
 import sys
 from collections.abc import Collection

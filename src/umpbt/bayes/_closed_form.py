@@ -1,5 +1,7 @@
 """The Bayes tests with a closed form: simple hypotheses, and a normal mean under a normal prior."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The UMPBT Bayes factor beside its rivals."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 from umpbt import _core
@@ -50,7 +52,7 @@ class Comparison(Immutable):
         """Each method's BF₁₀, which may overflow to infinity."""
         return {name: evaluate(_core.exp, (value,)) for name, value in self._log_bfs.items()}
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A pandas DataFrame of `bf` and `log_bf`, indexed by method, and then by test if there are several."""
         bf, labels = self.bf, self.result.labels
         parts = {name: tidy_frame({"bf": bf[name], "log_bf": value}, labels) for name, value in self._log_bfs.items()}

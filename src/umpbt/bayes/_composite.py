@@ -1,5 +1,7 @@
 """The Bayes test of composite hypotheses, under any prior on one parameter."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 

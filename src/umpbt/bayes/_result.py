@@ -1,5 +1,7 @@
 """The outcome of a Bayes test with the user's own prior."""
 
+from __future__ import annotations
+
 from typing import Self
 
 import numpy as np

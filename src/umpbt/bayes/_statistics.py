@@ -1,5 +1,7 @@
 """The other default Bayes factors that need only a test statistic or its p-value."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import Any
 

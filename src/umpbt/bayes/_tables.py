@@ -1,5 +1,7 @@
 """The two Dirichlet Bayes factors for a two-way table that section 3.2.1 of the paper compares with."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

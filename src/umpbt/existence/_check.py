@@ -1,5 +1,7 @@
 """Theorem 1 and Fact 1 on a grid: whether one region contains the others, and one θ is always the most powerful."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from typing import Any

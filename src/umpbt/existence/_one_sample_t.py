@@ -7,6 +7,8 @@ With γₙ = γ^(2/(n + 2α)) and d = θ − θ₀, the inequality g > γ of equ
 So the region is a ball in the sample space, and the power is a non-central χ² probability on n df.
 """
 
+from __future__ import annotations
+
 from functools import cache
 from typing import Any, Literal
 
@@ -115,7 +117,8 @@ class OneSampleT(Immutable):
         self._paired(sum_of_squares=sum_of_squares, gamma=gamma, log_gamma=log_gamma)
         side = 1 if check_choice(alternative, "alternative", ("greater", "less")) == "greater" else -1
         scale = side * np.sqrt(self._excess(gamma, log_gamma) / self.n)
-        return evaluate(_core.shifted_root, (self.mu0, scale, self._u(sum_of_squares)))
+        with np.errstate(all="ignore"):
+            return np.add(self.mu0, scale * np.sqrt(self._u(sum_of_squares)))
 
     @np.errstate(all="ignore")
     def power(

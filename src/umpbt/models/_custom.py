@@ -1,5 +1,7 @@
 """The user's own model, from a Bayes factor that is monotone in the statistic (Theorem 2 of the paper)."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 

@@ -1,13 +1,13 @@
 """The user's own one-parameter exponential family (section 3.1 of the paper)."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt import _core
-from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.user_functions import Function, call, require_function, root_between
 from umpbt._support.validation import FINITE, POSITIVE, holds_anywhere
@@ -87,7 +87,7 @@ class ExponentialFamily(UserModel):
     @np.errstate(all="ignore")
     def log_g(self, y: Any, theta: Any) -> Any:
         eta, normalizer = self._changes(theta)
-        value: Float = evaluate(_core.line, (y, eta, self.n * normalizer))
+        value = y * eta - self.n * normalizer
         if not holds_anywhere(~np.isfinite(eta + normalizer) | (eta == 0)):
             return value
         # An infinite η puts all the probability on one y, which is found from the nearest θ that η can take.

@@ -1,5 +1,7 @@
 """What the built-in exponential families share (section 3.1 of the paper)."""
 
+from __future__ import annotations
+
 import math
 from typing import Any, NamedTuple
 
@@ -29,7 +31,7 @@ class Kernels(NamedTuple):
     tail: np.ufunc  # y, θ, tail
 
     @classmethod
-    def named(cls, family: str) -> "Kernels":
+    def named(cls, family: str) -> Kernels:
         """The ufuncs whose names start with the family's."""
         return cls(*(getattr(_core, f"{family}_{field}") for field in cls._fields))
 

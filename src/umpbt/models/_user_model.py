@@ -1,5 +1,7 @@
 """What the two kinds of users' model share: everything but the search along one side of the null."""
 
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable

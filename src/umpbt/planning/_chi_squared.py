@@ -1,5 +1,7 @@
 """The sample size of a χ² test."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

@@ -1,5 +1,7 @@
 """Cohen's effect size w from cell probabilities, and cell probabilities from w."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

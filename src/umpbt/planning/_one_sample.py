@@ -1,5 +1,7 @@
 """The sample size of a one-sample model, whose power need not rise steadily with n."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

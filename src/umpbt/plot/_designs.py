@@ -1,5 +1,7 @@
 """Plots of a design. An array of designs gets a curve for each element."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
@@ -47,7 +49,7 @@ def _span(
     return np.linspace(np.fmin.reduce(ends), np.fmax.reduce(ends), POINTS)
 
 
-def boundary(design: Design, theta: ArrayLike | None = None, *, ax: "Axes | None" = None) -> "Axes":
+def boundary(design: Design, theta: ArrayLike | None = None, *, ax: Axes | None = None) -> Axes:
     """The boundary r(θ) of each alternative's rejection region, with the UMPBT's at its extreme.
 
     Parameters
@@ -85,9 +87,7 @@ def boundary(design: Design, theta: ArrayLike | None = None, *, ax: "Axes | None
     return with_legend(ax)
 
 
-def bayes_factor(
-    design: Design, y: ArrayLike | None = None, *, rivals: bool = True, ax: "Axes | None" = None
-) -> "Axes":
+def bayes_factor(design: Design, y: ArrayLike | None = None, *, rivals: bool = True, ax: Axes | None = None) -> Axes:
     """The Bayes factor against the statistic, on a log scale, with γ as a dotted line.
 
     Parameters
@@ -135,7 +135,7 @@ def bayes_factor(
     return with_legend(ax)
 
 
-def power(design: Design | Simulation, theta: ArrayLike | None = None, *, ax: "Axes | None" = None) -> "Axes":
+def power(design: Design | Simulation, theta: ArrayLike | None = None, *, ax: Axes | None = None) -> Axes:
     """The power against the true θ.
 
     Parameters

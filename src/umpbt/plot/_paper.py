@@ -1,5 +1,7 @@
 """Figures 1 to 3 of the paper: χ² UMPBTs matched to classical tests, against the degrees of freedom."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -21,8 +23,8 @@ LEVELS = (0.05, 0.01, 0.005, 0.001)
 
 
 def _against_df(
-    ax: "Axes | None", df: ArrayLike, levels: ArrayLike, name: str, ylabel: str, curve: Callable[..., Float]
-) -> "Axes":
+    ax: Axes | None, df: ArrayLike, levels: ArrayLike, name: str, ylabel: str, curve: Callable[..., Float]
+) -> Axes:
     chosen = OPEN_UNIT.view(levels, name).ravel()
     x = abscissae(df, "df", POSITIVE, chosen.shape)
     symbol = "α" if name == "alpha" else "p"
@@ -33,7 +35,7 @@ def _against_df(
     return with_legend(ax)
 
 
-def evidence_thresholds(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: "Axes | None" = None) -> "Axes":
+def evidence_thresholds(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: Axes | None = None) -> Axes:
     """Figure 1: the threshold γ at which the UMPBT has each size.
 
     Parameters
@@ -61,8 +63,8 @@ def evidence_thresholds(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: "A
 
 
 def null_posteriors(
-    df: ArrayLike = DF, pvalue: ArrayLike = LEVELS, *, gamma: float = 3.67, ax: "Axes | None" = None
-) -> "Axes":
+    df: ArrayLike = DF, pvalue: ArrayLike = LEVELS, *, gamma: float = 3.67, ax: Axes | None = None
+) -> Axes:
     """Figure 2: the posterior probability of the null, from even odds, for data with each p-value.
 
     Parameters
@@ -92,7 +94,7 @@ def null_posteriors(
     return _against_df(ax, df, pvalue, "pvalue", "posterior probability of the null", posterior)
 
 
-def alternatives(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: "Axes | None" = None) -> "Axes":
+def alternatives(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: Axes | None = None) -> Axes:
     """Figure 3: the alternative θ* of the UMPBT of each size.
 
     Parameters

@@ -13,8 +13,7 @@ from umpbt._support.threads import map_slices
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import check_choice, check_flags, describe_first
 from umpbt.models._chi_squared import ChiSquared
-from umpbt.procedures._designs import design_for
-from umpbt.procedures._options import Options
+from umpbt.procedures._designs import Options, design_for
 from umpbt.procedures._table_result import TableResult
 from umpbt.procedures._totals import find_totals
 

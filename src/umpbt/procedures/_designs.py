@@ -2,9 +2,10 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from umpbt._base import Design, Model, Result
 from umpbt._interop.labels import Labelled, Labels, align
@@ -15,6 +16,14 @@ Maker: TypeAlias = Callable[..., Model]
 
 SINGLE = frozenset([float, int, np.float64, np.int64, str, type(None)])
 ANY_THRESHOLD = {"alpha": 0.05, "gamma": 3, "log_gamma": 1}  # for the rows that are not tested
+
+
+class Options(TypedDict):
+    """The threshold, as every procedure hands it on to `Model.design`."""
+
+    alpha: ArrayLike | None
+    gamma: ArrayLike | None
+    log_gamma: ArrayLike | None
 
 
 def run_test(make: Maker, /, **arguments: Any) -> Result:

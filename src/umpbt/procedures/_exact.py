@@ -1,5 +1,7 @@
 """Exact tests of one count."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from umpbt._base import Result

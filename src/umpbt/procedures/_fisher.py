@@ -1,5 +1,7 @@
 """Fisher's exact test of a 2×2 table."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The χ² test of goodness of fit."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -22,7 +24,7 @@ from umpbt._support.validation import (
 )
 from umpbt.procedures._categories import read_categories
 from umpbt.procedures._counts import Statistic, conclude, refuse_untestable, table_statistics
-from umpbt.procedures._options import Options
+from umpbt.procedures._designs import Options
 from umpbt.procedures._table_result import TableResult
 
 WHOLE = Domain("a whole number", -1e15, 1e15, whole=True)

@@ -1,5 +1,7 @@
 """The likelihood-ratio test of nested models."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,7 @@ from umpbt._support.typing import Float
 from umpbt._support.validation import POSITIVE, REAL_DATA, common_shape, describe_first
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
-from umpbt.procedures._designs import design_for, run_test
-from umpbt.procedures._options import Options
+from umpbt.procedures._designs import Options, design_for, run_test
 
 # A larger model's log-likelihood may fall short by this much, through an optimiser's tolerance and through rounding.
 ABSOLUTE_SLACK = 1e-6

@@ -1,5 +1,7 @@
 """Tests from another library's result."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -8,9 +10,8 @@ from umpbt._base import Result
 from umpbt._interop.binomial_results import read_binomial
 from umpbt._interop.results import read_result
 from umpbt._support.threads import threaded
-from umpbt.procedures._designs import design_for
+from umpbt.procedures._designs import Options, design_for
 from umpbt.procedures._exact import binomial_test
-from umpbt.procedures._options import Options
 from umpbt.procedures._readings import FAMILIES, find_reading
 
 

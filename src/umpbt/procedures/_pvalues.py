@@ -1,5 +1,7 @@
 """Tests from p-values alone."""
 
+from __future__ import annotations
+
 import math
 from typing import Any, Literal
 
@@ -46,9 +48,9 @@ class GivenPvalue(Result):
         log_bf, (keyword, alpha) = self.design.unchecked_log_bf(self.statistic), self.design.threshold
         if keyword != "alpha":
             return log_bf
-        # Taking a logarithm, or changing its base, costs a few units in the last place.
-        rejects = self.log_pvalue <= np.log(alpha) * (1 - 5e-16) if self._on_log_scale else self.pvalue <= alpha
-        return settle_ties(log_bf, self.design.log_gamma, rejects)
+        if self._on_log_scale:  # taking a logarithm, or changing its base, costs a few units in the last place
+            return settle_ties(log_bf, self.design.log_gamma, lambda: self.log_pvalue <= np.log(alpha) * (1 - 5e-16))
+        return settle_ties(log_bf, self.design.log_gamma, lambda: self.pvalue <= alpha)
 
 
 @threaded

@@ -1,5 +1,7 @@
 """Wald's test and the score test, whose statistics are both x′M⁻¹x."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 

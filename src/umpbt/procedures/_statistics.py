@@ -1,5 +1,7 @@
 """Tests of a statistic that is already computed."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from umpbt._base import Result

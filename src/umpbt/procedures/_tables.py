@@ -1,5 +1,7 @@
 """The χ² test of a two-way table (section 3.2.1 of the paper)."""
 
+from __future__ import annotations
+
 import math
 
 from numpy.typing import ArrayLike
@@ -8,7 +10,7 @@ from umpbt._interop.counts import COUNT, IntoFrame, Names, Roles
 from umpbt._support.threads import threaded
 from umpbt._support.validation import check_flags
 from umpbt.procedures._counts import Statistic, conclude, read_table, refuse_untestable, table_statistics
-from umpbt.procedures._options import Options
+from umpbt.procedures._designs import Options
 from umpbt.procedures._table_result import TableResult
 
 

@@ -1,5 +1,7 @@
 """Simulating any design from its own model."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor

@@ -1,5 +1,7 @@
 """What a simulation found."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -67,7 +69,7 @@ class Simulation(Immutable):
         """The design's power at `theta`, which for tables is asymptotic."""
         return self.design.power(self.theta)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A pandas DataFrame with one row for each point of the grid."""
         return tidy_frame(self._columns())  # type: ignore[no-any-return]
 

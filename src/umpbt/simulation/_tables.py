@@ -1,5 +1,7 @@
 """Simulating χ² tests on multinomial tables."""
 
+from __future__ import annotations
+
 import math
 from concurrent.futures import Executor
 from typing import Any, Literal, get_args

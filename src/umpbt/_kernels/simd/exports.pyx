@@ -9,7 +9,7 @@ from umpbt._kernels.simd.block cimport arguments, at, result, varies
 from umpbt._kernels.simd.export cimport export
 from umpbt._kernels.simd.vector cimport (
     LANES, any_lane, at_least, at_most, equal, fabs, floor, greater, less, load, mask, maximum, minimum, nowhere,
-    routine, select, splat, sqrt, vec,
+    routine, select, splat, vec,
 )
 
 
@@ -92,33 +92,13 @@ cdef routine posterior_from_odds(const Block* block) noexcept nogil:
         posterior[i] = splat(1) / (elementary.exp(at(log_bf, i) - at(log_odds, i)) + 1.0)
 
 
-cdef routine shifted_root(const Block* block) noexcept nogil:
-    """(a, b, x) -> a + b sqrt x."""
-    a, b, x = arguments(block)[:3]
-    value = result(block, 0)
-    cdef Py_ssize_t i
-    for i in range(block.count):
-        value[i] = at(a, i) + at(b, i) * sqrt(at(x, i))
-
-
-cdef routine line(const Block* block) noexcept nogil:
-    """(x, a, b) -> x a - b."""
-    x, a, b = arguments(block)[:3]
-    value = result(block, 0)
-    cdef Py_ssize_t i
-    for i in range(block.count):
-        value[i] = at(x, i) * at(a, i) - at(b, i)
-
-
 WIDTH = LANES
 ANY_OUTSIDE = <uintptr_t>any_outside
 KERNELS = {
     "exp": export(exp, 1, 1),
-    "line": export(line, 3, 1),
     "log": export(log, 1, 1),
     "log_add_exp": export(log_add_exp, 2, 1),
     "log_mixture": export(log_mixture, 3, 1),
     "posterior_from_odds": export(posterior_from_odds, 2, 1),
     "posterior_null": export(posterior_null, 2, 1),
-    "shifted_root": export(shifted_root, 3, 1),
 }

@@ -69,6 +69,7 @@ def test_missing_data_gives_nan_for_that_element_only(held):
         (lambda: DESIGN.log_bf(-1.0), ValueError, "y must be at least 0, but y is -1"),
         (lambda: DESIGN.log_bf(np.arange(9.0, -2, -1)[::2]), ValueError, r"y\[5\] is -1"),
         (lambda: umpbt.ChiSquared([1, 0]), ValueError, r"df must be positive .* and finite, but df\[1\] is 0"),
+        (lambda: umpbt.ChiSquared(1e-101), ValueError, r"at least 1e-100.*, but df is 1e-101"),
         (lambda: umpbt.ChiSquared(np.inf), ValueError, "df is inf"),
         (lambda: umpbt.ChiSquared(10**400), ValueError, "df holds a number too large"),
         (lambda: MODEL.log_bf(1, np.inf), ValueError, "theta is inf"),

@@ -4,9 +4,9 @@
 from libc.float cimport DBL_MAX
 
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport Inputs, all_shared, arguments, at, inputs_from, look_ahead, result, varies
+from umpbt._kernels.simd.block cimport Inputs, all_shared, arguments, at, inputs_from, look_ahead, result
 from umpbt._kernels.simd.elementary cimport is_finite, is_nan, is_number, zero_if_finite
-from umpbt._kernels.simd.vector cimport any_lane, fabs, fma, greater, maximum, minimum, select, splat, vec
+from umpbt._kernels.simd.vector cimport any_lane, fabs, fma, greater, maximum, minimum, rare_vec, select, splat, vec
 
 cdef enum:
     MAX_FIXED = 3
@@ -37,15 +37,19 @@ cdef inline vec bounded(vec x) noexcept nogil:
     return minimum(maximum(x, -DBL_MAX), DBL_MAX)
 
 
+cdef inline rare_vec limiting_height(vec value, vec y, vec height, vec slope, vec step) noexcept nogil:
+    """Mend a value that is NaN: a slope of 0 or a step of 0 adds nothing, even if the other is infinite."""
+    cdef vec limit = select(greater(fabs(slope * step), DBL_MAX), slope * step, height)
+    return select(is_nan(value) & is_number(y) & is_number(slope) & is_number(height), limit, value)
+
+
 cdef inline vec height_at(Line line, vec y) noexcept nogil:
-    """log g(y). A slope of 0 or a step of 0 adds nothing, even if the other is infinite."""
+    """log g(y)."""
     cdef vec step = (y - line.origin) / line.unit - line.shift
     cdef vec value = fma(line.slope, step, line.height)
-    if not any_lane(is_nan(value)):
-        return value
-    cdef vec limit = select(greater(fabs(line.slope * step), DBL_MAX), line.slope * step, line.height)
-    limit = select(is_number(y) & is_number(line.slope) & is_number(line.height), limit, value)
-    return select(is_number(value), value, limit)
+    if any_lane(is_nan(value)):
+        return limiting_height(value, y, line.height, line.slope, step)
+    return value
 
 
 cdef inline vec crossing(Line line, vec log_gamma) noexcept nogil:
@@ -63,18 +67,18 @@ cdef inline void along_line(const Block* block, LineAt line_at, Reading read_off
     cdef Line line
     cdef Py_ssize_t i
     read_fixed(parameters, 0, fixed)
-    if not all_shared(parameters):
+    if all_shared(inputs_from(block, 1)):
+        line = line_at(at(theta, 0), fixed)
         for i in range(block.count):
-            read_fixed(parameters, i, fixed)
-            value[i] = read_off(line_at(at(theta, i), fixed), at(x, i))
-    elif varies(theta):  # a loop of its own, from which the compiler hoists the work on `fixed`
+            value[i] = read_off(line, at(x, i))
+    elif all_shared(parameters):  # a loop of its own, from which the compiler hoists the work on `fixed`
         for i in range(block.count):
             look_ahead(block)
             value[i] = read_off(line_at(at(theta, i), fixed), at(x, i))
     else:
-        line = line_at(at(theta, 0), fixed)
         for i in range(block.count):
-            value[i] = read_off(line, at(x, i))
+            read_fixed(parameters, i, fixed)
+            value[i] = read_off(line_at(at(theta, i), fixed), at(x, i))
 
 
 cdef inline void family_log_bf(const Block* block, LineAt line_at) noexcept nogil:

@@ -187,13 +187,13 @@ cdef inline void along_odds_line(const Block* block, Reading read_off) noexcept 
     cdef vec[MAX_FIXED] fixed
     cdef Polynomial masses
     cdef Line line
-    cdef bint one_table = all_shared(parameters)
+    cdef bint one_table = all_shared(parameters), one_line = all_shared(inputs_from(block, 1))
     cdef Py_ssize_t i
     for i in range(block.count):
         if i == 0 or not one_table:
             read_fixed(parameters, i, fixed)
             tabulate(&masses, margins_of(fixed))
-        if i == 0 or not one_table or varies(odds):
+        if i == 0 or not one_line:
             line = tabulated_line(&masses, at(odds, i), fixed)
         value[i] = read_off(line, at(x, i))
 

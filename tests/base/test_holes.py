@@ -94,3 +94,8 @@ MASKED = np.ma.array([3.0, -999], mask=[0, 1])
 def test_masks_survive_in_lists_and_in_dask(held):
     assert_allclose(umpbt.from_chi2(held, 2).pvalue.ravel(), [np.exp(-1.5), np.nan])
     assert_array_equal(np.isnan(umpbt.from_z(held).log_bf.ravel()), [False, True])
+
+
+def test_a_design_with_a_hole_is_not_simulated():
+    with pytest.raises(ValueError, match=r"df\[1\] is nan"):
+        umpbt.simulate(umpbt.ChiSquared([3, np.nan]).design(), 1)

@@ -232,3 +232,10 @@ def test_frames_that_cannot_be_read():
 def test_arrays_need_no_narwhals():
     code = "import sys, umpbt; umpbt.contingency_test(((1, 2), (3, 4))); sys.exit('narwhals' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_crosstab_with_part_of_its_index_reset_is_refused():
+    subjects = pd.DataFrame({"sex": list("ffmm") * 10, "dose": [10, 50] * 20, "ill": [0] * 17 + [1] * 23})
+    table = pd.crosstab([subjects.sex, subjects.dose], subjects.ill).reset_index("dose")
+    with pytest.raises(ValueError, match="labels repeat"):
+        contingency_test(table)

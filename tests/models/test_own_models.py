@@ -330,3 +330,20 @@ def test_hostile_numbers(model):
 def test_limits_at_the_ends_of_the_bounds():
     model, family, _ = binomials(4, 0.5)
     assert_allclose(family.log_bf([[0], [2], [4]], [0, 1]), model.log_bf([[0], [2], [4]], [0, 1]))
+
+
+def test_a_count_with_two_modes_has_no_two_sided_pvalue():
+    """Its least likely counts lie in the middle, where no Bayes factor of this kind could reject."""
+    counts, null = np.arange(21), stats.betabinom.pmf(np.arange(21), 20, 0.5, 0.5)
+
+    def log_normalizer(theta):
+        return special.logsumexp(np.multiply.outer(theta, counts), axis=-1, b=null)
+
+    def distribution(theta):
+        return stats.rv_discrete(values=(counts, null * np.exp(theta * counts - log_normalizer(theta))))
+
+    model = umpbt.ExponentialFamily(np.positive, log_normalizer, 0, bounds=(-9, 9), distribution=distribution)
+    with pytest.raises(NoUMPBTError, match="two modes"):
+        model.design()
+    assert np.isnan(model.design(gamma=2).test(10).pvalue)
+    assert_allclose(model.design(alpha=0.2, alternative="greater").test(19).pvalue, null[19:].sum())

@@ -43,7 +43,8 @@ def _read_unaided(native: Any, argument: str, ways: int, can_name: bool) -> Coun
     """A frame of which nothing is said. Its rows are labelled by its index and by leading columns of no numbers."""
     is_pandas = nw.dependencies.is_pandas_dataframe(native)
     named_index = is_pandas and any(name is not None for name in native.index.names)
-    if named_index and any(name is not None for name in native.columns.names):  # a crosstab or a pivot
+    # A crosstab or a pivot, unless its labels repeat, as they do once part of its index has been moved to a column.
+    if named_index and any(name is not None for name in native.columns.names) and native.index.is_unique:
         if (cells := native.to_numpy()).dtype.kind != "i":  # then it may have holes
             cells = (frame := Frame(native, argument)).numbers(frame.data)
         return Counts(cells, labels_of(native))

@@ -24,7 +24,7 @@ class DesignOptions(TypedDict, total=False):
     workers: int
 
 
-class Labelled(Protocol):
+class Holder(Protocol):
     """A container with labels or chunks of its own, which ufuncs hand back: a Series, DataArray or Dask array."""
 
     @property
@@ -33,4 +33,4 @@ class Labelled(Protocol):
     def __array_ufunc__(self, ufunc: Any, method: Any, /, *inputs: Any, **options: Any) -> Any: ...
 
 
-Container = TypeVar("Container", bound=Labelled)
+Container = TypeVar("Container", bound=Holder)

@@ -118,7 +118,7 @@ class OneSampleT(Immutable):
         side = 1 if check_choice(alternative, "alternative", ("greater", "less")) == "greater" else -1
         scale = side * np.sqrt(self._excess(gamma, log_gamma) / self.n)
         with np.errstate(all="ignore"):
-            return np.add(self.mu0, scale * np.sqrt(self._u(sum_of_squares)))
+            return self.mu0 + scale * np.sqrt(self._u(sum_of_squares))  # type: ignore[no-any-return]
 
     @np.errstate(all="ignore")
     def power(

@@ -155,6 +155,8 @@ class UserModel(Model):
         if self.discrete and threshold.keyword == "alpha":
             too_small, allowed = threshold.value < LEAST_TAIL, "a level at which the model can be evaluated"
             refuse(too_small, "alpha", threshold.value, allowed, NoUMPBTError)
+            if alternative == "two-sided" and self._has_two_modes:
+                raise NoUMPBTError("a count with two modes has no two-sided level: give gamma, or test one side")
         return super()._solve(threshold, alternative)
 
     @lazy
@@ -211,6 +213,20 @@ class UserModel(Model):
     @np.errstate(all="ignore")
     def log_mass(self, y: Float) -> Any:
         return self._law(self.null).logpmf(np.clip(y, -1e300, 1e300))
+
+    def log_pvalue(self, y: Float, alternative: Alternative) -> Any:
+        if self.discrete and alternative == "two-sided" and self._has_two_modes:
+            return np.full(y.shape, np.nan)[()]
+        return super().log_pvalue(y, alternative)
+
+    @lazy
+    @np.errstate(all="ignore")
+    def _has_two_modes(self) -> bool:
+        """Whether the null's probabilities dip between its percentiles, so that its unlikely counts are not tails."""
+        percentiles = self._law(self.null).ppf(np.linspace(0.005, 0.995, 100).reshape(-1, *(1,) * len(self.shape)))
+        masses = self.log_mass(percentiles)
+        rims = np.minimum(np.maximum.accumulate(masses), np.maximum.accumulate(masses[::-1])[::-1])
+        return bool(np.any(masses < rims - 1e-3))
 
     def count_shape(self) -> CountShape:
         return self._count_shape

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from umpbt._base import Design, require_design
 from umpbt._support.typing import Float
-from umpbt._support.validation import common_shape
+from umpbt._support.validation import common_shape, refuse
 from umpbt.simulation._chunks import Study, TestedDraws
 from umpbt.simulation._driver import Seed, check_extent, run
 from umpbt.simulation._results import Simulation
@@ -83,6 +83,8 @@ def simulate(
     require_design(design)
     if not design.model.has_distribution:
         raise ValueError("design cannot be simulated, because its model was given no distribution for y")
+    for name, value in design.model.parameters.items():
+        refuse(np.isnan(value), name, value, "known for the design to be simulated")
     theta = design.aligned(theta=theta)[1]["theta"]
     truth = design.model.theta_domain.view(theta, "theta") + 0.0  # a copy, without the −0 that samplers refuse
     grid = common_shape(design=design, theta=truth)

@@ -1,6 +1,11 @@
 """Priors on θ, to take the place of the UMPBT's alternative in a design, or to describe an uncertain true effect."""
 
 from umpbt._base.priors import Prior
+from umpbt.priors._beta import Beta
+from umpbt.priors._cauchy import Cauchy
+from umpbt.priors._moment import Moment
+from umpbt.priors._normal import Normal
 from umpbt.priors._point import Point
+from umpbt.priors._student_t import StudentT
 
-__all__ = ["Point", "Prior"]
+__all__ = ["Beta", "Cauchy", "Moment", "Normal", "Point", "Prior", "StudentT"]

@@ -1,0 +1,42 @@
+"""What the normal, Cauchy and t priors share."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from umpbt._base.averages import Density
+from umpbt._base.contract import ModelContract
+from umpbt._support.typing import Float
+from umpbt._support.validation import Domain
+
+# Within these, the quadrature's range holds the prior.
+SCALE = Domain("from 1e-100 to 1e100", 1e-100, 1e100)
+LOCATION = Domain("at most 1e100 in size", -1e100, 1e100)
+
+
+class LocationScale(Density):
+    """θ = loc + scale × z for a symmetric z. With no `loc`, it is centred on the model's null."""
+
+    scale: Float
+    loc: Float | None
+    parameter_domains = {"scale": SCALE, "loc": LOCATION}
+    optional_parameters = ("loc",)
+
+    @abstractmethod
+    def _log_pdf(self, z: Float) -> Any: ...
+
+    @abstractmethod
+    def _cdf(self, z: Float) -> Any: ...
+
+    def bulk(self, model: ModelContract) -> tuple[Float, Float]:
+        return model.null if self.loc is None else self.loc, self.scale
+
+    def log_density(self, model: ModelContract, origin: Float, offset: Float) -> Any:
+        return self._log_pdf((origin - self.bulk(model)[0] + offset) / self.scale) - np.log(self.scale)
+
+    def mass_beyond(self, model: ModelContract, theta: Float, side: int) -> Any:
+        return self._cdf(side * (self.bulk(model)[0] - theta) / self.scale)
+
+    def is_centred(self, model: ModelContract) -> bool:
+        return self.loc is None or bool(np.all(self.loc == model.null))

@@ -4,17 +4,19 @@ from umpbt.bayes._closed_form import normal_one_sided, normal_point_null, simple
 from umpbt.bayes._comparison import Comparison, compare
 from umpbt.bayes._composite import composite_test
 from umpbt.bayes._result import BayesResult
-from umpbt.bayes._statistics import gamma_prior_log_bf, max_log_bf, moment_prior_log_bf, pvalue_bound_log_bf
-from umpbt.bayes._tables import albert_log_bf, empirical_dirichlet_log_bf
+from umpbt.bayes._statistics import bic_log_bf, gamma_prior_log_bf, max_log_bf, moment_prior_log_bf, pvalue_bound_log_bf
+from umpbt.bayes._tables import albert_log_bf, empirical_dirichlet_log_bf, gunel_dickey_log_bf
 
 __all__ = [
     "BayesResult",
     "Comparison",
     "albert_log_bf",
+    "bic_log_bf",
     "compare",
     "composite_test",
     "empirical_dirichlet_log_bf",
     "gamma_prior_log_bf",
+    "gunel_dickey_log_bf",
     "max_log_bf",
     "moment_prior_log_bf",
     "normal_one_sided",

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._base.elementwise import of_kernel
 from umpbt._support.threads import threaded
-from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, Domain
+from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, POSITIVE, Domain
 from umpbt.models._chi_squared import CHI2_DF
 from umpbt.models._fisher_f import NUMERATOR_DF
 
@@ -19,6 +19,7 @@ ORDER = Domain("between 1 and 100", 1, 100)
 SCALE = Domain("between 0 and 1e100", 0, 1e100)
 DFD = Domain("between 0.1 and 1e100", 0.1, 1e100, missing=True)
 DF = replace(CHI2_DF, missing=True)
+SAMPLE_SIZE = Domain("at least 1 and finite", 1, missing=True)
 PVALUE = Domain("between 0 and 1", 0, 1, missing=True)
 
 
@@ -154,3 +155,38 @@ def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Any:
     array([ 1.  ,  2.46, 13.89])
     """
     return of_kernel(_core.pvalue_bound, pvalue=PVALUE)(pvalue)
+
+
+@threaded
+def bic_log_bf(y: ArrayLike, df: ArrayLike, n: ArrayLike, *, workers: int = 1) -> Any:
+    """The log Bayes factor that the Bayesian information criterion implies: (y − df log n) / 2.
+
+    It approximates that of a prior with the information of one observation, so it can favour the null.
+
+    Parameters
+    ----------
+    y : array_like
+        The likelihood-ratio statistic: twice the gain in log-likelihood. For least squares that is
+        n log(1 + F dfn / dfd), and not F or t² itself. A missing value gives NaN.
+    df : array_like
+        The number of parameters under test.
+    n : array_like
+        The number of observations, at least 1.
+    workers : int, default 1
+        Threads for large arrays; -1 means every core.
+
+    Returns
+    -------
+    float or ndarray
+        In the container that `y` came in.
+
+    References
+    ----------
+    Schwarz, G. (1978). Estimating the dimension of a model. Annals of Statistics 6, 461-464.
+
+    Examples
+    --------
+    >>> np.exp(umpbt.bayes.bic_log_bf(3.84, 1, n=[10, 100, 10000])).round(2)
+    array([2.16, 0.68, 0.07])
+    """
+    return of_kernel(_core.bic_factor, y=NON_NEGATIVE_DATA, df=replace(POSITIVE, missing=True), n=SAMPLE_SIZE)(y, df, n)

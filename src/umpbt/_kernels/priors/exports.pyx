@@ -1,9 +1,11 @@
 """The Bayes factors of priors other than the UMPBT's."""
 
+from umpbt._kernels.priors.bic cimport bic_factor
 from umpbt._kernels.priors.dirichlet cimport dirichlet_term, log_gamma_excess
 from umpbt._kernels.priors.gamma cimport (
     chi2_greatest_log_bf, chi2_moment_factor, f_moment_factor, gamma_prior_factor, gamma_prior_maximum, pvalue_bound,
 )
+from umpbt._kernels.priors.gunel_dickey cimport gunel_dickey_cell, gunel_dickey_margin, log_table_weights
 from umpbt._kernels.priors.normal cimport normal_log_odds, normal_one_sided, normal_point_null
 from umpbt._kernels.simd.export cimport export
 
@@ -15,6 +17,10 @@ KERNELS = {
     "f_moment_factor": export(f_moment_factor, 5, 1),
     "pvalue_bound": export(pvalue_bound, 1, 1),
     "dirichlet_term": export(dirichlet_term, 3, 1),
+    "bic_factor": export(bic_factor, 3, 1),
+    "gunel_dickey_cell": export(gunel_dickey_cell, 4, 1),
+    "gunel_dickey_margin": export(gunel_dickey_margin, 2, 1),
+    "log_table_weights": export(log_table_weights, 5, 1),
     "log_gamma_excess": export(log_gamma_excess, 1, 1),
     "normal_log_odds": export(normal_log_odds, 3, 1),
     "normal_one_sided": export(normal_one_sided, 6, 2),

@@ -158,7 +158,7 @@ class Density(ChosenPrior):
 
         # How far g takes to fall from its peak: the standard error, if that is within the range.
         probes = np.minimum(np.maximum(peak + scale * PROBES, first), last)
-        heights = model.log_g(y, probes)
+        heights: Any = model.log_g(y, probes)
         falls = np.sqrt(2 * (heights[:, :1] - heights))
         width = (abs(probes - peak) / np.minimum(falls, 16)).min(axis=1, keepdims=True, initial=np.inf, where=falls > 1)
 

@@ -8,6 +8,7 @@ from umpbt._support.config import __version__, show_config
 from umpbt._support.validation import Domain, NoUMPBTError
 from umpbt.models._binomial import Binomial, NegativeBinomial
 from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._correlation import Correlation
 from umpbt.models._custom import CustomModel
 from umpbt.models._effect_sizes import CohensD, CohensF, CohensW
 from umpbt.models._exponential_family import ExponentialFamily
@@ -27,7 +28,7 @@ from umpbt.procedures._likelihood_ratio import likelihood_ratio_test
 from umpbt.procedures._other_results import from_result
 from umpbt.procedures._pvalues import from_pvalue
 from umpbt.procedures._quadratic_forms import score_test, wald_test
-from umpbt.procedures._statistics import from_chi2, from_f, from_t, from_z
+from umpbt.procedures._statistics import from_chi2, from_f, from_r, from_t, from_z
 from umpbt.procedures._table_result import TableResult
 from umpbt.procedures._tables import contingency_test
 from umpbt.simulation._designs import simulate
@@ -40,6 +41,7 @@ __all__ = [
     "CohensD",
     "CohensF",
     "CohensW",
+    "Correlation",
     "CountShape",
     "CustomModel",
     "Design",
@@ -71,6 +73,7 @@ __all__ = [
     "from_chi2",
     "from_f",
     "from_pvalue",
+    "from_r",
     "from_result",
     "from_t",
     "from_z",

@@ -12,6 +12,7 @@ MODELS = {
     umpbt.ChiSquared: (3,),
     umpbt.StudentT: (9,),
     umpbt.FisherF: (2, 9),
+    umpbt.Correlation: (9,),
     umpbt.NormalMean: (4, 1, 2),
     umpbt.NormalVariance: (4, 2),
     umpbt.Exponential: (4, 2),
@@ -26,12 +27,12 @@ MODELS = {
 @pytest.mark.parametrize("threshold", [{}, {"gamma": 4}])
 @pytest.mark.parametrize("copies", [1, 100])
 def test_a_missing_parameter_spoils_its_own_element_only(kind, threshold, copies):
-    parameters = MODELS[kind]
+    parameters, y = MODELS[kind], 0.8 if kind is umpbt.Correlation else 8
     columns = np.tile(np.array(parameters, float)[:, None], len(parameters) + 1)
     np.fill_diagonal(columns, np.nan)
     for alternative in kind.alternatives:
-        result = kind(*np.tile(columns, copies)).design(alternative=alternative, **threshold).test(8)
-        clean = kind(*parameters).design(alternative=alternative, **threshold).test(8)
+        result = kind(*np.tile(columns, copies)).design(alternative=alternative, **threshold).test(y)
+        clean = kind(*parameters).design(alternative=alternative, **threshold).test(y)
         for read in lambda r: r.log_bf, lambda r: r.pvalue, lambda r: r.design.size, lambda r: r.design.power(0.5):
             assert_array_equal(read(result), ([np.nan] * len(parameters) + [read(clean)]) * copies)
         assert not result.reject[0]
@@ -43,6 +44,7 @@ def test_a_missing_parameter_spoils_its_own_element_only(kind, threshold, copies
     [
         lambda y, bad: umpbt.from_chi2(y, bad),
         lambda y, bad: umpbt.from_t(y, bad),
+        lambda y, bad: umpbt.from_r(y / 10, bad),
         lambda y, bad: umpbt.from_f(y, 2, bad),
         lambda y, bad: umpbt.from_z(y, gamma=bad),
         lambda y, bad: umpbt.binomial_test(y, bad),

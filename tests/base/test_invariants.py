@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import thetas
+from reference_correlation import pearson
 from scipy import integrate, stats
 
 import umpbt
@@ -83,6 +84,7 @@ BUILT_IN = {
         umpbt.CohensF(30, 3), lambda t: stats.ncf(3, 26, 30 * t * t) if t else stats.f(3, 26), 0, None, 0.5
     ),
     "CohensW": Subject(umpbt.CohensW(50, 6), lambda t: stats.ncx2(6, 50 * t * t), 0, None, 0.4),
+    "Correlation": Subject(umpbt.Correlation(16), lambda t: pearson(16, t), 0, -0.55, 0.6),
 }
 SUBJECTS = {
     **BUILT_IN,
@@ -299,6 +301,7 @@ def test_containers_come_back(name, hold):
 REPEATING = {
     "ChiSquared": umpbt.ChiSquared,
     "StudentT": umpbt.StudentT,
+    "Correlation": umpbt.Correlation,
     "FisherF": lambda n: umpbt.FisherF(3, n),
     "Binomial": lambda n: umpbt.Binomial(n, 0.3),
     "NormalVariance": lambda n: umpbt.NormalVariance(n, 2),

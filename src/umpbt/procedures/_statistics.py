@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._base import Result
+from umpbt._interop.labels import align
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative
+from umpbt._support.validation import Domain
 from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._correlation import Correlation
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._normal_mean import NormalMean
 from umpbt.models._student_t import StudentT
-from umpbt.procedures._designs import run_test
+from umpbt.procedures._designs import design_for, run_test
+
+ROUNDED_CORRELATION = Domain("from -1 to 1", -1 - 1e-6, 1 + 1e-6, missing=True)  # as float32 may leave it
 
 
 @threaded
@@ -122,6 +128,47 @@ def from_t(
     array([ 0.19,  5.71, 68.27])
     """
     return run_test(StudentT, t=t, df=df, alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+
+
+@threaded
+def from_r(
+    r: ArrayLike,
+    n: ArrayLike,
+    *,
+    alternative: Alternative = "two-sided",
+    alpha: ArrayLike | None = None,
+    gamma: ArrayLike | None = None,
+    log_gamma: ArrayLike | None = None,
+    workers: int = 1,
+) -> Result:
+    """Test Pearson's correlation coefficient, by its exact distribution for bivariate normal data.
+
+    Parameters
+    ----------
+    r : array_like
+        The sample correlation. A missing value gives NaN, and one up to 1e-6 past ±1 counts as ±1.
+    n : array_like
+        The number of pairs, from 3 to 1e12.
+    alternative : {"two-sided", "greater", "less"}, default "two-sided"
+        The side of 0 on which the true correlation lies.
+    alpha, gamma, log_gamma : array_like, optional
+        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+    workers : int, default 1
+        Threads for large arrays; -1 means every core.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> umpbt.from_r([0.1, -0.4, 0.6], n=30).bf.round(2)
+    array([ 0.22,  5.59, 65.87])
+    """
+    labels, given = align(r=r, n=n, alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    statistic = given.pop("r")
+    design, labels = design_for(Correlation, statistic, labels, **given)
+    return Result(design, np.clip(ROUNDED_CORRELATION.view(statistic, "r"), -1, 1), labels)
 
 
 @threaded

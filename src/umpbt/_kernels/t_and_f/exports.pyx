@@ -1,6 +1,10 @@
-"""The t and F models: their Bayes factors, designs, tails and power."""
+"""The t, F and correlation models: their Bayes factors, designs, tails and power."""
 
 from umpbt._kernels.simd.export cimport export
+from umpbt._kernels.t_and_f.correlation cimport (
+    correlation_boundary, correlation_estimate, correlation_log_bf, correlation_logsf, correlation_optimum,
+    correlation_power, correlation_quantile,
+)
 from umpbt._kernels.t_and_f.f_model cimport f_boundary, f_log_bf, f_match, f_maximum, f_optimum
 from umpbt._kernels.t_and_f.one_sample_t cimport one_sample_t_log_bf
 from umpbt._kernels.t_and_f.power cimport f_power, t_power
@@ -24,4 +28,11 @@ KERNELS = {
     "t_maximum": export(t_maximum, 2, 2),
     "t_optimum": export(t_optimum, 2, 2),
     "one_sample_t_log_bf": export(one_sample_t_log_bf, 6, 1),
+    "correlation_log_bf": export(correlation_log_bf, 3, 1),
+    "correlation_boundary": export(correlation_boundary, 3, 1),
+    "correlation_logsf": export(correlation_logsf, 3, 1),
+    "correlation_power": export(correlation_power, 3, 1),
+    "correlation_quantile": export(correlation_quantile, 2, 1),
+    "correlation_estimate": export(correlation_estimate, 2, 1),
+    "correlation_optimum": export(correlation_optimum, 2, 2),
 }

@@ -66,7 +66,7 @@ class Density(ChosenPrior):
     """A prior that is spread over θ. It is cut to θ's range and to the alternative's side, and renormalised."""
 
     def shortcut(self, model: ModelContract, y: Float, alternative: Alternative) -> Float | None:
-        """Hook, optional: `log_bf` in a quicker way, or None where this model has none."""
+        """Hook, optional: `log_bf` in a quicker way, or None if this model has none; NaN for elements that it lacks."""
         return None
 
     @abstractmethod
@@ -93,7 +93,12 @@ class Density(ChosenPrior):
     def log_bf(self, model: ModelContract, y: Float, alternative: Alternative) -> Float:
         """Hook: by the shortcut, or else by quadrature."""
         quick = self.shortcut(model, y, alternative)
-        return self._log_average(Integrand(self, model, y, 0), SIDES.get(alternative, 0)) if quick is None else quick
+        if quick is not None:
+            if not holds_anywhere(left := np.isnan(quick) & ~np.isnan(y)):
+                return quick
+            y = np.where(left, y, np.nan)[()]
+        slow: Float = self._log_average(Integrand(self, model, y, 0), SIDES.get(alternative, 0))
+        return slow if quick is None else np.where(left, slow, quick)[()]
 
     @np.errstate(under="ignore")
     def probability_beyond(self, model: ModelContract, y: Float, tail: int) -> Any:

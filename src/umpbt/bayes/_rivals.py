@@ -12,10 +12,7 @@ from umpbt._support.typing import Float
 from umpbt.bayes._albert import MOST_LINES
 from umpbt.bayes._statistics import SCALE
 from umpbt.bayes._tables import LARGEST_TOTAL, albert_log_bf, empirical_dirichlet_log_bf
-from umpbt.models._chi_squared import ChiSquared
-from umpbt.models._fisher_f import FisherF, finite_df
-from umpbt.models._normal_mean import NormalMean
-from umpbt.models._student_t import StudentT
+from umpbt.priors._standard_form import standard_form
 
 
 class Rival(NamedTuple):
@@ -36,18 +33,10 @@ class Square(NamedTuple):
 
 def _square(result: Result) -> Square | None:
     """The statistic as χ² or F, which the square of a two-sided z or t is."""
-    y, two_sided = result.statistic, result.design.alternative == "two-sided"
-    model = result.design.model
-    match getattr(model, "standard", model):
-        case ChiSquared():
-            return Square(y, result.df)
-        case FisherF(dfn=dfn, dfd=dfd):
-            return Square(y, dfn, finite_df(dfd))
-        case NormalMean(mu0=mu0, standard_error=error) if two_sided:
-            return Square(np.square((y - mu0) / error), 1.0)
-        case StudentT(df=df) if two_sided:
-            return Square(np.square(y), 1.0, finite_df(df))
-    return None
+    form = standard_form(result.design.model)
+    if form is None or form.side(result.design.alternative):
+        return None
+    return Square(form.square(result.statistic), form.dfn, form.dfd)
 
 
 def _gamma_prior(result: Result) -> Any:

@@ -73,6 +73,13 @@ class EffectSize(Model):
         return self.standard.draw(self.noncentrality(theta), size, rng)
 
 
+def t_test_sizes(n: Float, n2: Float | None) -> tuple[Any, Any]:
+    """The degrees of freedom of one sample or two, and the n for which t has the non-centrality d √n."""
+    df = n - 1 if n2 is None else n + n2 - 2
+    refuse(df < 1, "n - 1" if n2 is None else "n + n2 - 2", df, "at least 1")
+    return df, n if n2 is None else n * n2 / (n + n2)
+
+
 class CohensD(EffectSize):
     """The t statistic of one sample, or of two with a common variance. θ is Cohen's d, the mean in standard deviations.
 
@@ -101,9 +108,7 @@ class CohensD(EffectSize):
 
     def __init__(self, n: ArrayLike, n2: ArrayLike | None = None) -> None:
         super().__init__(n=n, n2=n2)
-        self.df = self.n - 1 if self.n2 is None else self.n + self.n2 - 2
-        refuse(self.df < 1, "n - 1" if self.n2 is None else "n + n2 - 2", self.df, "at least 1")
-        self.effective_n = self.n if self.n2 is None else self.n * self.n2 / (self.n + self.n2)
+        self.df, self.effective_n = t_test_sizes(self.n, self.n2)
         self.standard = StudentT(self.df)
 
     def noncentrality(self, theta: Float) -> Any:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._support.typing import Float
+from umpbt._base.contract import ModelContract
+from umpbt._support.typing import Alternative, Float
 from umpbt.priors._location_scale import LocationScale
 
 
@@ -37,6 +38,9 @@ class Cauchy(LocationScale):
 
     def __init__(self, scale: ArrayLike, loc: ArrayLike | None = None) -> None:
         super().__init__(scale=scale, loc=loc)
+
+    def shortcut(self, model: ModelContract, y: Float, alternative: Alternative) -> Any:
+        return self._as_g_prior(model, y, alternative, 1.0)
 
     def _log_pdf(self, z: Float) -> Any:
         return -np.log(np.pi + np.pi * z * z)

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from umpbt import _core
 from umpbt._base.averages import Density
 from umpbt._base.contract import ModelContract
-from umpbt._support.typing import Float
+from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import Domain
+from umpbt.priors._standard_form import standard_form
 
 # Within these, the quadrature's range holds the prior.
 SCALE = Domain("from 1e-100 to 1e100", 1e-100, 1e100)
@@ -28,6 +30,18 @@ class LocationScale(Density):
 
     @abstractmethod
     def _cdf(self, z: Float) -> Any: ...
+
+    @np.errstate(all="ignore")
+    def _as_g_prior(self, model: ModelContract, y: Float, alternative: Alternative, df: Any = None) -> Any:
+        """On z or t, a centred normal prior is a g-prior, and Student's on `df` is a mixture of those."""
+        if (form := standard_form(model)) is None or not form.signed:
+            return None
+        scale = self.scale / form.unit
+        if self.loc is not None:
+            scale = np.where(self.loc == model.null, scale, np.nan)[()]
+        if df is None:
+            return form.log_bf(_core.g_prior_factor, form.root(y), alternative, scale * scale)
+        return form.log_bf(_core.inverse_gamma_factor, form.root(y), alternative, df / 2, scale)
 
     def bulk(self, model: ModelContract) -> tuple[Float, Float]:
         return model.null if self.loc is None else self.loc, self.scale

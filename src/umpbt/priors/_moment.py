@@ -8,14 +8,14 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
+from umpbt import _core
 from umpbt._base.averages import Density
 from umpbt._base.contract import ModelContract
-from umpbt._support.typing import Float
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import Domain
-from umpbt.models._chi_squared import ChiSquared
-from umpbt.models._effect_sizes import CohensF, CohensW
-from umpbt.models._fisher_f import FisherF
 from umpbt.priors._location_scale import SCALE
+from umpbt.priors._standard_form import standard_form
 from umpbt.priors._stirling import LOG_ROOT_TWO_PI, stirling_remainder
 
 
@@ -55,11 +55,23 @@ class Moment(Density):
 
     def _form(self, model: ModelContract) -> tuple[Any, int, int]:
         """The m, q and number of sides for which, with z = abs(θ − θ₀) / mode, the density goes as (z^q e^(−z^q))^m."""
-        if not isinstance(model, (ChiSquared, CohensW, FisherF, CohensF)):
+        if (form := standard_form(model)) is None or form.signed:
             return self.r, 2, 2
-        df = model.df if isinstance(model, (ChiSquared, CohensW)) else model.dfn
-        q = 2 if isinstance(model, (CohensW, CohensF)) else 1
-        return df / 2 + self.r - 1 / q, q, 1
+        q = 1 if form.unit is None else 2
+        return form.dfn / 2 + self.r - 1 / q, q, 1
+
+    @np.errstate(all="ignore")
+    def shortcut(self, model: ModelContract, y: Float, alternative: Alternative) -> Any:
+        """The closed form for one side of t would cancel, so that is left to the quadrature."""
+        if (form := standard_form(model)) is None:
+            return None
+        tau2 = (self.mode if form.unit is None else np.square(self.mode / form.unit)) / (2 * self._form(model)[0])
+        if side := form.side(alternative):
+            arguments = side * form.root(y), tau2, self.r
+            return evaluate(_core.one_sided_moment_factor, arguments) if form.dfd is None else None
+        if form.dfd is None:
+            return evaluate(_core.chi2_moment_factor, (form.square(y), form.dfn, tau2, self.r))
+        return evaluate(_core.f_moment_factor, (form.square(y), form.dfn, tau2, self.r, form.dfd))
 
     def bulk(self, model: ModelContract) -> tuple[Any, Any]:
         m, q, sides = self._form(model)

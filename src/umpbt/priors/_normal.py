@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from umpbt._support.typing import Float
+from umpbt import _core
+from umpbt._base.contract import ModelContract
+from umpbt._support.evaluate import evaluate
+from umpbt._support.typing import Alternative, Float
 from umpbt.priors._location_scale import LocationScale
+from umpbt.priors._standard_form import standard_form
 from umpbt.priors._stirling import LOG_ROOT_TWO_PI
 
 
@@ -33,6 +38,13 @@ class Normal(LocationScale):
 
     def __init__(self, scale: ArrayLike, loc: ArrayLike | None = None) -> None:
         super().__init__(scale=scale, loc=loc)
+
+    @np.errstate(all="ignore")
+    def shortcut(self, model: ModelContract, y: Float, alternative: Alternative) -> Any:
+        if (form := standard_form(model)) is None or not form.signed or form.dfd is not None:
+            return self._as_g_prior(model, y, alternative)
+        loc = 0.0 if self.loc is None else form.root(self.loc)
+        return evaluate(_core.normal_prior_factor, (form.root(y), form.side(alternative), loc, self.scale / form.unit))
 
     def _log_pdf(self, z: Float) -> Any:
         return -0.5 * z * z - LOG_ROOT_TWO_PI

@@ -8,7 +8,8 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from umpbt._support.typing import Float
+from umpbt._base.contract import ModelContract
+from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import Domain
 from umpbt.priors._location_scale import LocationScale
 from umpbt.priors._stirling import LOG_ROOT_TWO_PI, stirling_remainder
@@ -48,6 +49,9 @@ class StudentT(LocationScale):
         half = self.df / 2
         remainders = stirling_remainder(half + 0.5) - stirling_remainder(half)
         self._log_peak = half * np.log1p(1 / self.df) - 0.5 + remainders - LOG_ROOT_TWO_PI
+
+    def shortcut(self, model: ModelContract, y: Float, alternative: Alternative) -> Any:
+        return self._as_g_prior(model, y, alternative, self.df)
 
     def _log_pdf(self, z: Float) -> Any:
         return self._log_peak - (self.df + 1) / 2 * np.log1p(z * z / self.df)

@@ -18,11 +18,15 @@ from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
     VECTORS, arguments, at, bind, call, distinct, inputs, like, look_ahead, outputs, result, run_either, varying,
 )
-from umpbt._kernels.simd.elementary cimport MOST_ORDINARY, exp, log, log1p, log1p_normal, log_normal
+from umpbt._kernels.simd.elementary cimport (
+    MOST_ORDINARY, MOST_SQUARABLE, exp, log, log1p, log1p_normal, log_normal, zero_if_finite,
+)
 from umpbt._kernels.simd.vector cimport (
-    any_lane, at_least, at_most, equal, floor, fma, greater, less, mask, maximum, minimum, routine, select, splat, vec,
+    any_lane, at_least, at_most, equal, floor, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt,
+    vec,
 )
 from umpbt._kernels.special.bessel cimport is_parameter
+from umpbt._kernels.special.chi_mgf cimport chi_mgf
 from umpbt._kernels.special.gamma cimport log_factorial
 from umpbt._kernels.special.gamma_ratio cimport log_rising
 from umpbt._kernels.special.kummer cimport SERIES_PEAK, Sums, kummer, positive_series
@@ -252,3 +256,24 @@ cdef inline routine f_moment_factor(const Block* block) noexcept nogil:
     run_either(whole_gauss, fractional_gauss, &prepared, whole)
     for i in range(block.count):
         log_bf[i] = fma(at(a, i) + r[i], -at(like(logarithm, tau2), i), log_bf[i])
+
+
+cdef inline routine one_sided_moment_factor(const Block* block) noexcept nogil:
+    """(z, tau^2, r) -> the log Bayes factor of a normal statistic, under the positive half of the prior.
+
+    That half is tau times a chi variable R on 2r + 1 degrees of freedom, so the factor is (1 + tau^2)^-(r + 1/2)
+    times E exp(z R sqrt s). Beyond the reach of `chi_mgf` on the left, that falls as |z|^-(2r + 1).
+    """
+    z, tau2, order = arguments(block)[:3]
+    log_bf = result(block, 0)
+    cdef vec[VECTORS] share, logarithm, df, x, capped, slope
+    cdef vec penalty
+    cdef Py_ssize_t i
+    prepare_scale(block, tau2, MOST_MOMENT_SCALE, share, logarithm)
+    for i in range(block.count):
+        df[i], x[i] = 2.0 * checked_order(at(order, i), splat(1)), at(z, i) * sqrt(at(like(share, tau2), i))
+        capped[i] = minimum(maximum(x[i], -1e9), MOST_SQUARABLE) + zero_if_finite(df[i])
+    call(chi_mgf, block, inputs(varying(df), varying(capped)), outputs(log_bf, slope))
+    for i in range(block.count):
+        penalty = fma(0.5, at(like(logarithm, tau2), i), log(maximum(x[i] * -1e-9, 1)))
+        log_bf[i] += fma(0.5 * maximum(x[i], 0), maximum(x[i], 0), -(df[i] + 1.0) * penalty)

@@ -10,12 +10,14 @@
 # Both difference the squares through z1 - z0 = w z - z0 w^2 / (1 + v), which a sharp prior cannot cancel.
 # The inputs are (mean, n, sigma, mu0, prior mean, t), in ranges where s^2 and t^2 stay normal numbers.
 
-from libc.math cimport INFINITY, M_SQRT1_2
+from libc.math cimport INFINITY, M_SQRT1_2, NAN
 
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport VECTORS, all_shared, arguments, at, inputs, result
-from umpbt._kernels.simd.elementary cimport exp, log1p_normal
-from umpbt._kernels.simd.vector cimport copysign, equal, fabs, fma, greater, routine, select, splat, sqrt, vec
+from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, exp, log, log1p_normal
+from umpbt._kernels.simd.vector cimport (
+    any_lane, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
+)
 from umpbt._kernels.special.normal cimport erfc_excess
 
 
@@ -97,3 +99,34 @@ cdef inline routine normal_one_sided(const Block* block) noexcept nogil:
         log_odds[i] = logit_phi(z1[i], excess1[i])
         same_side = copysign(splat(1), z1[i]) * fma(0.5 * step[i], z1[i] + z0[i], excess1[i] - excess0)
         log_bf[i] = select(greater(z1[i] * z0[i], 0), same_side, log_odds[i] - logit_phi(z0[i], excess0))
+
+
+cdef inline vec scaled_log_phi(vec z) noexcept nogil:
+    """log Phi(z) + min(z, 0)^2 / 2. Beyond the cap on `erfc_excess` it falls as -log |z|."""
+    cdef vec x = fabs(z) * M_SQRT1_2
+    cdef vec tail = splat(0.5) / (erfc_excess(x) + 1.0)
+    return log(select(greater(z, 0), fma(-tail, exp(-x * x), 1), tail / maximum(x * 1e-200, 1)))
+
+
+cdef inline routine normal_prior_factor(const Block* block) noexcept nogil:
+    """(z, side, prior mean, t), in standard errors from mu0 -> log BF against mu = mu0; NaN where squares overflow.
+
+    A side of 1 or -1 keeps that part of the prior, which multiplies the Bayes factor by Phi(side z1) / Phi(side z0).
+    """
+    z, side, prior_mean, t = arguments(block)[:4]
+    log_bf = result(block, 0)
+    cdef Update u
+    cdef vec one = splat(1), moved, squares, z0, z1, sided
+    cdef mask valid
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        u = update(one, one, splat(0), at(prior_mean, i), at(t, i))
+        valid = greater(at(t, i), 1 / MOST_SQUARABLE) & less(maximum(at(t, i), fabs(u.z0)), MOST_SQUARABLE)
+        moved = u.slope * at(z, i)
+        squares = 0.5 * (moved - u.pull) * (moved + (u.kept + u.z0))
+        if any_lane(~equal(at(side, i), 0)):
+            z0, z1 = at(side, i) * u.z0, at(side, i) * (moved + u.kept)
+            sided = 0.5 * (maximum(z1, 0) * maximum(z1, 0) - maximum(z0, 0) * maximum(z0, 0))
+            sided = select(greater(minimum(z0, z1), 0), squares, sided) + (scaled_log_phi(z1) - scaled_log_phi(z0))
+            squares = select(equal(at(side, i), 0), squares, sided)
+        log_bf[i] = select(valid, fma(-0.5, log1p_normal(u.spread), squares), NAN)

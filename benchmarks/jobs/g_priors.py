@@ -1,0 +1,103 @@
+"""The priors with a closed form, or one integral over g, against the same formulas in NumPy and SciPy."""
+
+import numpy as np
+from scipy import special
+
+import umpbt
+from benchmarks.harness import Case, Job
+from benchmarks.peers import plain, single
+from umpbt import priors
+
+SCALE = 2**-0.5
+N, DFN, DFD = 60, 3, 56
+ROWS = 1024  # at a time, so that the nodes stay in the cache
+
+# The double-exponential rule for x > 0 on 72 nodes.
+STEPS = np.linspace(-3.6, 4.6, 72)
+NODES = np.exp(STEPS - np.exp(-STEPS))
+WEIGHTS = NODES * (1 + np.exp(-STEPS)) * (STEPS[1] - STEPS[0])
+
+
+def in_rows(function, *arrays):
+    columns = [array[:, None] for array in np.broadcast_arrays(*map(np.atleast_1d, arrays))]
+    return np.concatenate([function(*(c[k : k + ROWS] for c in columns)) for k in range(0, len(columns[0]), ROWS)])
+
+
+def zellner_siow(dfn, f, dfd, b, t=None):
+    """The mean over x = b / g, in units of the integrand's decay at 0; one-sided if there is a t."""
+    rest = 1 / (1 + dfn * f / dfd)
+    unit = 1 / (1 + (0.5 + dfd / 2 * (1 - rest)) / (rest * b))
+    x = unit * NODES
+    shifted = x + rest * b
+    log_terms = dfd / 2 * np.log1p((rest - 1) * x / shifted) - x
+    terms = np.exp(log_terms) / np.sqrt(shifted)
+    if dfn > 1:
+        terms *= (x / shifted) ** ((dfn - 1) / 2)
+    if t is not None:
+        terms *= 2 * special.stdtr(dfd + 1, np.sign(t) * np.sqrt((1 - rest) * b * (dfd + 1) / shifted))
+    return np.log(terms @ WEIGHTS * unit[:, 0] / np.sqrt(np.pi)) - (dfd / 2 * np.log(rest))[:, 0]
+
+
+def jzs(least, most, alternative="two-sided"):
+    def build(size, rng):
+        t, n = plain(rng.normal(1, 2, size), rng.integers(least, most, size).astype(float))
+
+        def rows(t, n):
+            return zellner_siow(1, t * t, n - 1, n * SCALE**2 / 2, None if alternative == "two-sided" else t)
+
+        def one_by_one():
+            import pingouin
+
+            return np.log([float(pingouin.bayesfactor_ttest(x, int(k), r=SCALE)) for x, k in np.broadcast(t, n)])
+
+        peers = {"72 nodes": lambda: in_rows(rows, t, n)}
+        if alternative == "two-sided" and size <= 1000:
+            peers["pingouin"] = one_by_one
+        return Case(lambda: umpbt.bayes.jzs_log_bf(t, n, alternative=alternative), peers)
+
+    return build
+
+
+def on_f(prior, peer):
+    def build(size, rng):
+        f, design = single(rng.noncentral_f(DFN, DFD, 8, size)), umpbt.CohensF(N, DFN).design(prior=prior)
+        return Case(lambda: design.log_bf(f), {"SciPy": lambda: peer(f)})
+
+    return build
+
+
+def on_t(prior, peer, alternative):
+    def build(size, rng):
+        t, design = single(rng.normal(1, 2, size)), umpbt.CohensD(N).design(prior=prior, alternative=alternative)
+        return Case(lambda: design.log_bf(t), {"SciPy": lambda: peer(t)})
+
+    return build
+
+
+def fixed_g(f, dfn=DFN, dfd=DFD):
+    return dfd / 2 * np.log1p(N) - (dfn + dfd) / 2 * np.log1p(N / (1 + dfn / dfd * f))
+
+
+def half_normal(t):
+    shrunk = t * np.sqrt(N * N / ((N - 1) * (N + 1) + t * t))
+    return fixed_g(t * t, 1, N - 1) + np.log(2 * special.stdtr(N, shrunk))
+
+
+def mixed_g(f):
+    return in_rows(lambda f: zellner_siow(DFN, f, DFD, N * SCALE**2 / 2), f)
+
+
+def hyper_g(f):
+    return np.log(special.hyp2f1((DFN + DFD) / 2, 1, (DFN + 3) / 2, f / (f + DFD / DFN)) / (DFN + 1))
+
+
+JOBS = [
+    Job("jzs_log_bf, n from 10 to 1000", jzs(10, 1000), floor=3, target=10, largest=10**6),
+    Job("jzs_log_bf, n from 5 to 30", jzs(5, 30), floor=3, target=10, largest=10**6),
+    Job("jzs_log_bf, one-sided", jzs(10, 1000, "greater"), target=5, largest=10**4),
+    Job("ZellnerSiow, F", on_f(priors.ZellnerSiow(SCALE), mixed_g), target=5, largest=10**6),
+    Job("HyperG, F", on_f(priors.HyperG(), hyper_g), target=5, largest=10**6),
+    Job("GPrior, F", on_f(priors.GPrior(N), fixed_g), target=5),
+    Job("Normal, t", on_t(priors.Normal(1), lambda t: fixed_g(t * t, 1, N - 1), "two-sided"), target=5),
+    Job("Normal, t, one-sided", on_t(priors.Normal(1), half_normal, "greater"), target=5, largest=10**6),
+]

@@ -43,14 +43,15 @@ def test_boundary_marks_a_two_sided_designs_own_alternatives(ax):
 
 
 def test_bayes_factor_and_rivals(ax):
-    ours, threshold, johnson, bound, largest = plot.bayes_factor(DESIGN, [20, 12.654], ax=ax).lines
+    ours, threshold, johnson, bound, largest, one = plot.bayes_factor(DESIGN, [20, 12.654], ax=ax).lines
     y, p = np.array([12.654, 20]), stats.chi2.sf([12.654, 20], 6)
     assert_allclose(ours.get_data(), [y, np.exp(log_g(y, DESIGN.theta))])
     assert_allclose(threshold.get_ydata(), 3.458, rtol=1e-4)
     assert_allclose(johnson.get_ydata()[0], 2.97, rtol=1e-3)  # the paper's section 3.2.1
     assert_allclose(bound.get_ydata(), -1 / (np.e * p * np.log(p)))
     assert np.all(largest.get_ydata() > ours.get_ydata())
-    assert len(plot.bayes_factor(DESIGN, rivals=False, ax=Figure().subplots()).lines) == 2
+    assert (threshold.get_label(), one.get_ydata()) == ("γ = 3.458", [1, 1])
+    assert len(plot.bayes_factor(DESIGN, rivals=False, ax=Figure().subplots()).lines) == 3
 
 
 def test_simulated_points_go_with_their_curves(ax):
@@ -86,7 +87,7 @@ def test_every_model_gets_a_useful_range(draw, design, ax):
     x, y = points[np.isfinite(points).all(axis=1)].T
     assert len(x) > len(points) / 2
     if draw is plot.bayes_factor:
-        assert y.min() < np.min(design.gamma) < y.max()
+        assert y.min() < 1 < np.min(design.gamma) < y.max()
     else:
         centre = np.max(design.theta_upper if design.alternative == "two-sided" else design.theta)
         assert x.min() < centre <= x.max()
@@ -106,6 +107,17 @@ def test_the_example_prints_numbers_that_agree(capsys):
     runpy.run_path(str(Path(__file__).parents[2] / "examples/paper_figures.py"))["print_numbers"]()
     rows = [line.split()[-2:] for line in capsys.readouterr().out.splitlines()[1:15]]
     assert_allclose(*np.array(rows, float).T, rtol=0.01)
+
+
+def test_the_example_shows_that_no_prior_beats_the_umpbt(capsys, monkeypatch, tmp_path):
+    plt.switch_backend("agg")
+    monkeypatch.setattr("sys.argv", ["most_powerful.py", str(tmp_path / "power.png")])
+    figure = runpy.run_path(str(Path(__file__).parents[2] / "examples/most_powerful.py"), run_name="__main__")["figure"]
+    plt.close(figure)
+    best, *others = (line.get_ydata() for line in figure.axes[1].lines)
+    assert np.all(best > others)
+    assert capsys.readouterr().out.count(" 0 of 241") == len(others) + 1 == 6
+    assert (tmp_path / "power.png").exists()
 
 
 @pytest.mark.parametrize("draw", [plot.boundary, plot.bayes_factor, plot.power])

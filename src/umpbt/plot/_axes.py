@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._base import Design, require_design
+from umpbt._base.most_powerful import MostPowerful
 from umpbt._support.optional import require
 from umpbt._support.report import show
 from umpbt._support.typing import FloatArray
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 MOST_CURVES = 100
 FARTHEST = 1e150  # Matplotlib's own arithmetic overflows near float64's limit
 COORDINATE = Domain("at most 1e150 in size", -FARTHEST, FARTHEST)
+POWER = "probability that BF₁₀ > γ"
+SHARES = (-0.02, 1.02)  # the limits of an axis of probabilities
 
 
 def axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":
@@ -46,6 +50,34 @@ def curve_labels(shape: tuple[int, ...], settings: Mapping[str, ArrayLike]) -> l
     return [", ".join(f"{name} = {show(values[k])}" for name, values in varied.items()) for k in range(count)]
 
 
+def design_labels(
+    design: Design,
+    *,
+    named: bool = False,
+    label: str | None = None,
+    with_threshold: bool = True,
+    shape: tuple[int, ...] | None = None,
+    **more: ArrayLike,
+) -> list[str]:
+    """The same for designs. If `named`, each starts with `label`, or with the prior and threshold that they share."""
+    require_design(design)
+    COORDINATE.view(design.log_gamma, "log_gamma", missing=True)
+    prior, (keyword, threshold) = design.prior, design.threshold
+    chosen = {} if isinstance(prior, MostPowerful) else getattr(prior, "parameters", {})
+    settings = {**design.model.parameters, **{f"prior {name}": value for name, value in chosen.items()}}
+    labels = curve_labels(design.shape if shape is None else shape, {**settings, keyword: threshold, **more})
+    if named and label is None:
+        label = prior.method if isinstance(prior, MostPowerful) else prior.describe(design.model)
+        label = type(prior).__name__ if getattr(prior, "shape", ()) else label
+        label += f", {keyword} = {show(threshold)}" if with_threshold and not threshold.ndim else ""
+    return [", ".join(filter(None, (label, each))) for each in labels]
+
+
+def drawn_range(ax: "Axes | None") -> ArrayLike:
+    """The least and the greatest x of the curves that are already on the axes, for the next to cover too."""
+    return ax.dataLim.intervalx if ax is not None and ax.lines else ()
+
+
 def draw_curves(ax: "Axes", x: ArrayLike, y: ArrayLike, labels: list[str], **style: Any) -> "list[Line2D]":
     """One line for each label, along the first axis. What is infinite or too far away is left out."""
     columns = (values.reshape(len(values), len(labels)).T for values in np.broadcast_arrays(visible(x), visible(y)))
@@ -57,8 +89,6 @@ def visible(values: ArrayLike) -> FloatArray:
     return np.where(np.abs(values) <= FARTHEST, values, np.nan)
 
 
-def with_legend(ax: "Axes", **options: Any) -> "Axes":
-    """The axes, with a legend if anything has a label."""
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(**options)
-    return ax
+def is_drawn(ax: "Axes", gid: str) -> bool:
+    """Whether an earlier plot on these axes has already drawn this guide."""
+    return any(line.get_gid() == gid for line in ax.lines)

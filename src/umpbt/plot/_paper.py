@@ -13,7 +13,8 @@ from umpbt._support.report import show
 from umpbt._support.typing import Float
 from umpbt._support.validation import OPEN_UNIT, POSITIVE
 from umpbt.models._chi_squared import ChiSquared
-from umpbt.plot._axes import abscissae, axes, curve_labels, draw_curves, with_legend
+from umpbt.plot._axes import abscissae, axes, curve_labels, draw_curves
+from umpbt.plot._legend import with_legend
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

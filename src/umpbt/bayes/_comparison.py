@@ -1,11 +1,12 @@
-"""The UMPBT Bayes factor beside its rivals."""
+"""A result's Bayes factor beside its rivals."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from umpbt import _core
 from umpbt._base import Result
+from umpbt._base.most_powerful import MostPowerful
 from umpbt._interop.frames import tidy_frame
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import Immutable, frozen
@@ -14,9 +15,22 @@ from umpbt._support.report import report, show_exp
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Float
 from umpbt.bayes._rivals import RIVALS, rival_log_bfs
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._fisher_f import FisherF
+from umpbt.models._normal_mean import NormalMean
+from umpbt.models._student_t import StudentT
 
 if TYPE_CHECKING:
     import pandas as pd
+
+BY_NAME = {rival.name: rival for rival in RIVALS}
+HEADINGS = {"maximised": "Maximised for these data, so never below 1", "fixed": "Fixed default priors"}
+WITH_N = {
+    ChiSquared: "CohensW(n, df)",
+    StudentT: "CohensD(n, n2)",
+    FisherF: "CohensF(n, dfn, dfd)",
+    NormalMean: "NormalMean(n), as a mean",
+}
 
 
 class Comparison(Immutable):
@@ -44,7 +58,7 @@ class Comparison(Immutable):
 
     @property
     def log_bf(self) -> dict[str, Float]:
-        """The natural logarithm of each method's BF₁₀, by name, the UMPBT first."""
+        """The natural logarithm of each method's BF₁₀, by name, the result's own first."""
         return {name: frozen(value) for name, value in self._log_bfs.items()}
 
     @property
@@ -52,25 +66,42 @@ class Comparison(Immutable):
         """Each method's BF₁₀, which may overflow to infinity."""
         return {name: evaluate(_core.exp, (value,)) for name, value in self._log_bfs.items()}
 
+    @property
+    def kind(self) -> dict[str, str]:
+        """Each method's kind: "own" for the result's, then "maximised" with the data in view, or "fixed" before."""
+        own, *others = self._log_bfs
+        return {own: "own"} | {name: BY_NAME[name].kind for name in others}
+
     def to_frame(self) -> pd.DataFrame:
-        """A pandas DataFrame of `bf` and `log_bf`, indexed by method, and then by test if there are several."""
-        bf, labels = self.bf, self.result.labels
-        parts = {name: tidy_frame({"bf": bf[name], "log_bf": value}, labels) for name, value in self._log_bfs.items()}
+        """A pandas DataFrame of `bf`, `log_bf` and `kind`, indexed by method, and then by test if there are several."""
+        columns: dict[str, dict[str, Any]] = {"bf": self.bf, "log_bf": self._log_bfs, "kind": self.kind}
+        parts = {
+            name: tidy_frame({column: values[name] for column, values in columns.items()}, self.result.labels)
+            for name in self._log_bfs
+        }
         frame: pd.DataFrame = require("pandas", "pandas").concat(parts, names=["method"])
         return frame if self.result.statistic.shape else frame.droplevel(1)
 
     def __repr__(self) -> str:
-        design = self.result.design
-        rows = {name: show_exp(value) for name, value in self._log_bfs.items()}
-        rivals = report(f"Bayes factors BF10 for {design.model!r}, each rival at its greatest", rows)
-        return f"{rivals}\n{report('The UMPBT', design.rows())}"
+        design, (own, *others) = self.result.design, self._log_bfs
+        sections = {f"Bayes factors BF10 for {design.model!r}": {own: show_exp(self._log_bfs[own])}}
+        for rival in (BY_NAME[name] for name in others):
+            text = show_exp(self._log_bfs[rival.name]) + (rival.detail and f"  ({rival.detail})")
+            sections.setdefault(HEADINGS[rival.kind], {})[rival.name] = text
+        with_n = next((call for model, call in WITH_N.items() if isinstance(design.model, model)), None)
+        for rival in RIVALS:
+            if isinstance(design.model, rival.given_n) and rival.name not in others:
+                advice = f"needs n: test the statistic with {with_n}"
+                sections.setdefault(HEADINGS[rival.kind], {})[rival.name] = advice
+        sections[f"The {own}"] = design.rows()
+        return "\n".join(report(title, rows) for title, rows in sections.items())
 
 
 @threaded
 def compare(result: Result, *, workers: int = 1) -> Comparison:
     """Set a result's Bayes factor beside every other default Bayes factor that applies to it.
 
-    Each rival's prior has the scale that favours the alternative most.
+    The maximised rivals have the scale that favours the alternative most, so none can favour the null.
 
     ========================== ============================== =================================
     Name                       Applies to                     Function
@@ -83,10 +114,23 @@ def compare(result: Result, *, workers: int = 1) -> Comparison:
     ``likelihood-ratio bound`` χ², F, two-sided z and t       `max_log_bf`, or its like for F
     ========================== ============================== =================================
 
+    The others have a fixed default prior, on the result's own side of the null.
+
+    ========================== ============================== =================================
+    Name                       Applies to                     Prior
+    ========================== ============================== =================================
+    ``UMPBT``                  a result with another prior    the UMPBT's, at that threshold
+    ``Gunel-Dickey``           one table; two-sided Fisher    `gunel_dickey_log_bf`'s default
+    ``JZS``                    `umpbt.CohensD`                ``Cauchy(2**-0.5)``
+    ``Zellner-Siow``           `umpbt.CohensF`                ``ZellnerSiow(1)``
+    ``Beta``                   a proportion or a correlation  ``Beta(1, 1)``
+    ``BIC``                    any result that knows its n    that of `bic_log_bf`
+    ========================== ============================== =================================
+
     Parameters
     ----------
     result : Result
-        The outcome of any test, for one statistic or an array of them.
+        The outcome of any test, with any prior, for one statistic or an array of them.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
@@ -98,9 +142,10 @@ def compare(result: Result, *, workers: int = 1) -> Comparison:
     --------
     >>> table = [[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]
     >>> comparison = umpbt.bayes.compare(umpbt.contingency_test(table))
-    >>> print(*(f"{bf:.2f}" for bf in comparison.bf.values()))
-    3.52 2.97 3.08 2.99 3.06 2.49 3.52
+    >>> print(*(f"{bf:.3g}" for bf in comparison.bf.values()))
+    3.52 2.97 3.08 2.99 3.06 2.49 3.52 0.00717 1.58e-06
     """
     if not isinstance(result, Result):
         raise TypeError(f"result must be the Result of a test such as from_chi2, not {type(result).__name__}")
-    return Comparison(result, {result.design.prior.method: result.log_bf, **rival_log_bfs(result, RIVALS)})
+    own = "UMPBT" if isinstance(result.design.prior, MostPowerful) else "chosen prior"
+    return Comparison(result, {own: result.log_bf, **rival_log_bfs(result, RIVALS)})

@@ -1,17 +1,30 @@
-"""The one list of the Bayes factors that a result can be set beside, each at its greatest."""
+"""The one list of the Bayes factors that a result can be set beside: maximised ones, and fixed default priors."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from umpbt import _core
-from umpbt._base import Result
+from umpbt._base import Model, Result
+from umpbt._base.most_powerful import MostPowerful
+from umpbt._base.priors import ChosenPrior
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Float
-from umpbt.bayes._albert import MOST_LINES
+from umpbt.bayes._bic import bic_of_result
+from umpbt.bayes._dirichlet.albert import MOST_LINES
 from umpbt.bayes._statistics import SCALE
-from umpbt.bayes._tables import LARGEST_TOTAL, albert_log_bf, empirical_dirichlet_log_bf
+from umpbt.bayes._tables import LARGEST_TOTAL, albert_log_bf, empirical_dirichlet_log_bf, gunel_dickey_log_bf
+from umpbt.models._binomial import Binomial
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._correlation import Correlation
+from umpbt.models._effect_sizes import CohensD, CohensF
+from umpbt.models._fisher_f import FisherF
+from umpbt.models._normal_mean import NormalMean
+from umpbt.models._odds_ratio import OddsRatio
+from umpbt.models._student_t import StudentT
+from umpbt.priors import Beta, Cauchy, ZellnerSiow
 from umpbt.priors._standard_form import standard_form
 
 
@@ -21,6 +34,9 @@ class Rival(NamedTuple):
     name: str
     log_bf: Callable[[Result], Any]  # None where it does not apply
     legend: str | None = None  # in a plot against the statistic, if it is drawn there
+    kind: Literal["maximised", "fixed"] = "maximised"  # whether its prior is chosen with the data in view
+    detail: str = ""  # a fixed prior, for the report
+    given_n: tuple[type, ...] = ()  # the models to which it would apply, if they had a sample size
 
 
 class Square(NamedTuple):
@@ -95,6 +111,40 @@ def _likelihood_ratio_bound(result: Result) -> Any:
     return maximum[1]
 
 
+def _umpbt(result: Result) -> Any:
+    """For a result with another prior, at the same threshold and on the same side, if a UMPBT exists there."""
+    design = result.design
+    if not isinstance(design.prior, MostPowerful):
+        threshold: dict[str, Any] = dict([design.threshold])
+        with suppress(ValueError):
+            return design.model.design(**threshold, alternative=design.alternative).unchecked_log_bf(result.statistic)
+    return None
+
+
+def _with_prior(prior: ChosenPrior, *models: type[Model]) -> Callable[[Result], Any]:
+    """A prior's Bayes factor on these models, restricted to the result's side."""
+
+    def of_result(result: Result) -> Any:
+        if not isinstance(model := result.design.model, models):
+            return None
+        return model.design(prior=prior, alternative=result.design.alternative).unchecked_log_bf(result.statistic)
+
+    return of_result
+
+
+def _gunel_dickey(result: Result) -> Any:
+    """For the table as it was tested: by χ², without its empty lines, or by Fisher's two-sided test."""
+    model, a = result.design.model, result.statistic
+    if isinstance(model, OddsRatio) and result.design.alternative == "two-sided":
+        b, c = model.n1 - a, model.successes - a
+        counts = np.stack([a, b, c, model.n2 - c], axis=-1).reshape(*result.shape, 2, 2)
+    elif (table := getattr(result, "table", None)) is not None and not table.sum(dtype=float) > LARGEST_TOTAL:
+        counts = table[np.ix_(table.any(axis=1), table.any(axis=0))]
+    else:
+        return None
+    return gunel_dickey_log_bf(counts, margins=False)
+
+
 RIVALS = (
     Rival("gamma prior", _gamma_prior, "gamma prior, maximised"),
     Rival("moment prior", _moment_prior),
@@ -102,6 +152,14 @@ RIVALS = (
     Rival("empirical Dirichlet", _of_table(empirical_dirichlet_log_bf)),
     Rival("p-value bound", _pvalue_bound, "1 / (−e p log p)"),
     Rival("likelihood-ratio bound", _likelihood_ratio_bound, "largest for any prior"),
+    Rival("UMPBT", _umpbt, kind="fixed", detail="at the same threshold"),
+    Rival("Gunel-Dickey", _gunel_dickey, kind="fixed", detail="total fixed, concentration 1"),
+    Rival(
+        "JZS", _with_prior(Cauchy(2**-0.5), CohensD), kind="fixed", detail="Cauchy, scale 0.707", given_n=(StudentT,)
+    ),
+    Rival("Zellner-Siow", _with_prior(ZellnerSiow(1), CohensF), kind="fixed", detail="scale 1", given_n=(FisherF,)),
+    Rival("Beta", _with_prior(Beta(1, 1), Binomial, Correlation), kind="fixed", detail="uniform"),
+    Rival("BIC", bic_of_result, kind="fixed", given_n=(ChiSquared, StudentT, FisherF, NormalMean)),
 )
 
 

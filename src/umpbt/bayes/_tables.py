@@ -14,8 +14,8 @@ from umpbt._interop.labels import align
 from umpbt._support.threads import map_slices, threaded
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, check_choice, common_shape, refuse
-from umpbt.bayes import _albert, _empirical_dirichlet, _gunel_dickey
-from umpbt.bayes._gunel_dickey import Fixed
+from umpbt.bayes._dirichlet import albert, empirical, gunel_dickey
+from umpbt.bayes._dirichlet.gunel_dickey import Fixed
 from umpbt.procedures._counts import read_table, table_statistics
 
 PRECISION = Domain("between 1e-100 and 1e100", 1e-100, 1e100)
@@ -73,7 +73,7 @@ def albert_log_bf(
     2.99
     """
     cells, precision = _read(table, Roles(rows, columns, counts, by), margins, PRECISION, precision=precision)
-    return _where_testable(_albert.log_bfs, cells, precision, cost=2**15)
+    return _where_testable(albert.log_bfs, cells, precision, cost=2**15)
 
 
 @threaded
@@ -117,7 +117,7 @@ def empirical_dirichlet_log_bf(
     3.06
     """
     cells, precision = _read(table, Roles(rows, columns, counts, by), margins, PRECISION, precision=precision)
-    return _where_testable(_empirical_dirichlet.log_bfs, cells, precision, cost=1)
+    return _where_testable(empirical.log_bfs, cells, precision, cost=1)
 
 
 @threaded
@@ -171,9 +171,9 @@ def gunel_dickey_log_bf(
     """
     check_choice(fixed, "fixed", get_args(Fixed))
     cells, a = _read(table, Roles(rows, columns, counts, by), margins, CONCENTRATION, concentration=concentration)
-    _gunel_dickey.require_prior(cells, a, fixed)
+    gunel_dickey.require_prior(cells, a, fixed)
     cost = 32 if fixed == "both" and np.any(a != 1) else 1
-    return _for_each_table(partial(_gunel_dickey.log_bfs, fixed=fixed), cells, a, cost)
+    return _for_each_table(partial(gunel_dickey.log_bfs, fixed=fixed), cells, a, cost)
 
 
 def _read(table: Any, roles: Roles, margins: bool | None, domain: Domain, **parameter: Any) -> tuple[FloatArray, Any]:

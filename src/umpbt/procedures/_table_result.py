@@ -49,6 +49,12 @@ class TableResult(Result):
         return np.broadcast_to(self._sparse, self.statistic.shape)[()]
 
     @lazy
+    def n(self) -> Float:
+        """Each table's total count."""
+        total = self._row_totals if self._one_way else self._row_totals.sum(axis=-1)
+        return np.broadcast_to(total, self.statistic.shape)[()]
+
+    @lazy
     def expected(self) -> FloatArray:
         """The counts expected under the null, in the shape of the data; 0 in the lines that were dropped."""
         if self._one_way:

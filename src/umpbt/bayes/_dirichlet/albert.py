@@ -13,7 +13,7 @@ import numpy as np
 
 from umpbt import _core
 from umpbt._support.typing import FloatArray
-from umpbt.bayes._importance import Gaussians, log_integral
+from umpbt.bayes._dirichlet.importance import Gaussians, log_integral
 
 MOST_LINES = 60  # the integral has a dimension for each row and column
 MOST_STEPS = 200  # of a search; those for a mode or for the best precision usually take a few

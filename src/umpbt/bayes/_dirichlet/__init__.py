@@ -1,0 +1,1 @@
+"""The methods behind the Bayes factors of `bayes/_tables.py`, on plain stacks of tables."""

@@ -124,6 +124,11 @@ def test_power_by_n(ax):
     assert legend(ax)[:3] == ["UMPBT, alpha = 0.05, θ = 0.4", "UMPBT, alpha = 0.05, θ = 1", "local"]
 
 
+def test_labels_leave_out_what_changes_with_n(ax):
+    plot.power_by_n(umpbt.CohensF, 0.25, [20, 50], dfn=[2, 4], prior=umpbt.priors.GPrior(), ax=ax)
+    assert legend(ax) == ["GPrior, gamma = 10, dfn = 2", "GPrior, gamma = 10, dfn = 4"]
+
+
 def test_evidence_by_n(ax):
     n = np.arange(1, 60)
     plot.evidence_by_n(umpbt.NormalMean, 0, n, prior=Point(0.5), alternative="greater", high=6, low=1 / 3, ax=ax)

@@ -59,13 +59,17 @@ def design_labels(
     shape: tuple[int, ...] | None = None,
     **more: ArrayLike,
 ) -> list[str]:
-    """The same for designs. If `named`, each starts with `label`, or with the prior and threshold that they share."""
+    """The same for designs. If `named`, each starts with `label`, or with the prior and threshold that they share.
+
+    `shape` is that of the curves, where the designs have a first axis besides. What varies along it is left out.
+    """
     require_design(design)
     COORDINATE.view(design.log_gamma, "log_gamma", missing=True)
     prior, (keyword, threshold) = design.prior, design.threshold
     chosen = {} if isinstance(prior, MostPowerful) else getattr(prior, "parameters", {})
     settings = {**design.model.parameters, **{f"prior {name}": value for name, value in chosen.items()}}
-    labels = curve_labels(design.shape if shape is None else shape, {**settings, keyword: threshold, **more})
+    shape, settings = design.shape if shape is None else shape, {**settings, keyword: threshold, **more}
+    labels = curve_labels(shape, {name: value for name, value in settings.items() if np.ndim(value) <= len(shape)})
     if named and label is None:
         label = prior.method if isinstance(prior, MostPowerful) else prior.describe(design.model)
         label = type(prior).__name__ if getattr(prior, "shape", ()) else label

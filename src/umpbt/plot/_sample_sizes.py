@@ -169,7 +169,7 @@ def _designs(
         raise ValueError("n must hold at least one sample size")
     last, truth = at(sizes[-1])
     shape = common_shape(design=last, theta=truth)
-    shown = {f"θ's {name}": value for name, value in truth.parameters.items()} if is_prior(truth) else {"θ": truth}
-    labels = design_labels(last, named=True, label=label, shape=shape, **shown)
     x = sizes.reshape(-1, *(1,) * len(shape))
-    return x, *at(x), labels
+    design, truth = at(x)
+    shown = {f"θ's {name}": value for name, value in truth.parameters.items()} if is_prior(truth) else {"θ": truth}
+    return x, design, truth, design_labels(design, named=True, label=label, shape=shape, **shown)

@@ -20,7 +20,8 @@ from umpbt.models._poisson import Poisson
 from umpbt.models._student_t import StudentT
 from umpbt.planning._chi_squared import sample_size
 from umpbt.planning._effect_size import cell_probabilities, cohens_w
-from umpbt.planning._one_sample import sample_size_for
+from umpbt.planning._sample_size import sample_size_for
+from umpbt.planning._two_proportions import two_proportions_power, two_proportions_sample_size
 from umpbt.procedures._exact import binomial_test, poisson_test
 from umpbt.procedures._fisher import fisher_test
 from umpbt.procedures._goodness_of_fit import goodness_of_fit_test
@@ -89,5 +90,7 @@ __all__ = [
     "simulate",
     "simulate_tables",
     "special",
+    "two_proportions_power",
+    "two_proportions_sample_size",
     "wald_test",
 ]

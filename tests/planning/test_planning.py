@@ -6,6 +6,7 @@ import hostile
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
@@ -222,7 +223,7 @@ def test_cell_probabilities_of_hostile_numbers():
 
 @pytest.mark.parametrize("model", [umpbt.StudentT, umpbt.ChiSquared, umpbt.FisherF])
 def test_degrees_of_freedom_are_not_a_sample_size(model):
-    with pytest.raises(TypeError, match=r"degrees of freedom, not n.*lambda n.*sample_size for"):
+    with pytest.raises(TypeError, match="degrees of freedom, not n: give Cohens"):
         umpbt.sample_size_for(model, 3)
 
 
@@ -232,3 +233,18 @@ def test_rare_failures_need_the_n_of_rare_successes(alternative):
     mirrored = {"greater": "less"}.get(alternative, alternative)
     n = umpbt.sample_size_for(umpbt.Binomial, p, p0=p0, alternative=alternative)
     assert umpbt.sample_size_for(umpbt.Binomial, 1 - p, p0=1 - p0, alternative=mirrored) == n
+
+
+def test_cell_probabilities_pair_stacks_by_label():
+    rows = pd.DataFrame([[0.5, 0.5], [0.7, 0.3], [0.2, 0.8]], list("abc"), ["x", "y"])
+    columns = pd.DataFrame([[0.6, 0.4], [0.1, 0.9], [0.5, 0.5]], list("abc"), ["u", "v"])
+    w = pd.Series([0.1, 0.2, 0.3], list("abc"))
+    for hold in lambda frame: frame, lambda frame: xr.DataArray(frame.rename_axis("study")):
+        found = umpbt.cell_probabilities(hold(rows), hold(columns[::-1]), hold(w[list("bca")]))
+        for cells, label in zip(found, "abc", strict=True):
+            assert_table(cells, rows.loc[label], columns.loc[label], w[label])
+        with pytest.raises(ValueError, match="effect_size must have the same labels"):
+            umpbt.cell_probabilities(hold(rows), hold(columns), hold(w.rename({"a": "z"})))
+    assert umpbt.cell_probabilities(rows.loc["a"], columns.loc["a"], w).shape == (3, 2, 2)
+    by_name = xr.DataArray(rows.values, dims=("study", "row")), xr.DataArray(columns.values, dims=("site", "column"))
+    assert_table(umpbt.cell_probabilities(*by_name, 0.1)[2, 1], rows.iloc[2], columns.iloc[1], 0.1)

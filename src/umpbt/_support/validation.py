@@ -41,9 +41,11 @@ def describe_first(faulty: ArrayLike, name: str, values: ArrayLike) -> str:
 
 
 def refuse(faulty: ArrayLike, name: str, values: ArrayLike, allowed: str, error: type[ValueError] = ValueError) -> None:
-    """Raise if any element is faulty."""
+    """Raise if any element is faulty. The error's `faulty` says which are."""
     if faulty is not np.False_ and np.any(faulty):
-        raise error(f"{name} must be {allowed}, but {describe_first(faulty, name, values)}")
+        refusal = error(f"{name} must be {allowed}, but {describe_first(faulty, name, values)}")
+        vars(refusal)["faulty"] = faulty
+        raise refusal
 
 
 def refuse_level(unmatched: Any, alpha: Float, limits: Float | float, parameters: Collection[str] = ()) -> None:

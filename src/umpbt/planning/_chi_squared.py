@@ -29,7 +29,8 @@ def sample_size(
     """The least n at which a χ² test's Bayes factor exceeds γ with a given probability.
 
     The statistic is taken to be non-central χ² with θ = n·w², which holds in large samples.
-    `simulate_tables` checks that for a particular table.
+    `simulate_tables` checks that for a particular table. For two proportions it can be far out if the groups
+    are unequal, so use `two_proportions_sample_size`, which is exact.
 
     Parameters
     ----------
@@ -51,7 +52,7 @@ def sample_size(
 
     See Also
     --------
-    sample_size_for : The same for the one-sample models.
+    sample_size_for : The same for any model, prior or rate of evidence.
 
     Examples
     --------

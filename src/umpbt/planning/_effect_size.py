@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umpbt._interop.labels import Labelled, align, labels_of
 from umpbt._support.arrays import as_floats
 from umpbt._support.typing import Bool, Float, FloatArray
 from umpbt._support.validation import NON_NEGATIVE, common_shape, describe_first, refuse
@@ -62,7 +64,7 @@ def cell_probabilities(rows: ArrayLike, columns: ArrayLike, effect_size: ArrayLi
     Returns
     -------
     ndarray
-        Of shape ``(..., r, c)``, where the leading axes are those of the arguments, broadcast.
+        Of shape ``(..., r, c)``, where the leading axes are those of the arguments, broadcast and paired by label.
 
     Raises
     ------
@@ -75,8 +77,9 @@ def cell_probabilities(rows: ArrayLike, columns: ArrayLike, effect_size: ArrayLi
     array([[0.3, 0.2],
            [0.2, 0.3]])
     """
-    effect = NON_NEGATIVE.view(effect_size, "effect_size")
-    by_row, by_column = _read_margin(rows, "rows"), _read_margin(columns, "columns")
+    given = _align_stacks(rows, columns, effect_size)
+    effect = NON_NEGATIVE.view(given["effect_size"], "effect_size")
+    by_row, by_column = _read_margin(given["rows"], "rows"), _read_margin(given["columns"], "columns")
     common_shape(rows=by_row[..., 0], columns=by_column[..., 0], effect_size=effect)
     independent = by_row[..., :, None] * by_column[..., None, :]
     extreme = greedy_extreme(by_row, by_column)
@@ -87,6 +90,21 @@ def cell_probabilities(rows: ArrayLike, columns: ArrayLike, effect_size: ArrayLi
     with np.errstate(all="ignore"):
         step = np.fmin(effect / reach, 1)[..., None, None]
         return np.where(step > 0, (1 - step) * independent + step * extreme, independent)
+
+
+def _align_stacks(rows: ArrayLike, columns: ArrayLike, effect_size: ArrayLike) -> dict[str, Any]:
+    """The arguments with their stacks paired by label. A margin's last axis is its own, and is paired with none."""
+    margins = {"rows": rows, "columns": columns}
+    stacks = {name: labels for name, value in margins.items() if (labels := labels_of(value)[:-1])}
+    # The place of each margin in its stack goes through the alignment, and then fetches that margin.
+    shapes = {name: np.shape(margins[name])[:-1] for name in stacks}
+    places = {
+        name: Labelled(np.arange(math.prod(shape)).reshape(shape), stacks[name]) for name, shape in shapes.items()
+    }
+    _, given = align(**places, effect_size=effect_size)
+    for name, shape in shapes.items():
+        margins[name] = as_floats(margins[name], name)[np.unravel_index(np.asarray(given[name]), shape)]
+    return given | margins
 
 
 def _read_margin(value: ArrayLike, name: str) -> FloatArray:

@@ -1,0 +1,102 @@
+"""The probability that a test rejects a 2×2 table whose rows are two binomial samples.
+
+Every likely table is tested, since under the sparse rule a more extreme table may accept again.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from umpbt._support.typing import Alternative, Float, FloatArray
+from umpbt.models._binomial import Binomial
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._odds_ratio import OddsRatio
+from umpbt.procedures._counts import table_statistics
+
+NEGLECT = 1e-12  # the most that the tables left out can hold
+BLOCK = 2**15  # tables tested at once, which fit in the cache
+ROUND = 8  # ranges of counts are multiples of this long, so that many plans share a shape
+
+
+class Sample(NamedTuple):
+    """A group's likely counts, one plan to a row. Counts above n pad the row, and have no mass."""
+
+    n: FloatArray
+    counts: FloatArray
+    mass: FloatArray
+
+
+Verdicts: TypeAlias = Callable[[slice], Any]  # for some of the first group's counts: plans × those × the second's
+Test: TypeAlias = Callable[[Sample, Sample, dict[str, Any]], Verdicts]
+
+
+def chi_squared_verdicts(first: Sample, second: Sample, threshold: dict[str, Any], **method: Any) -> Verdicts:
+    """As in `contingency_test`. A table that cannot be tested does not reject."""
+    critical = np.expand_dims(ChiSquared(1).design(**threshold).critical_value, -1)
+    n1, n2 = first.n[..., None], second.n[..., None]
+    c = np.minimum(second.counts, second.n)[:, None]
+
+    def verdicts(part: slice) -> Any:
+        a = np.minimum(first.counts[:, part, None], n1)
+        cells = np.stack(np.broadcast_arrays(a, n1 - a, c, n2 - c))
+        tables = np.moveaxis(cells.reshape(2, 2, -1), -1, 0)
+        return table_statistics(tables, **method).statistic.reshape(cells.shape[1:]) > critical
+
+    return verdicts
+
+
+def fisher_verdicts(first: Sample, second: Sample, threshold: dict[str, Any], alternative: Alternative) -> Verdicts:
+    """As in `fisher_test`. The tables with one total, which lie along a diagonal, share a design."""
+    totals = np.hstack([first.counts[:, :-1] + second.counts[:, :1], first.counts[:, -1:] + second.counts])
+    design = OddsRatio(first.n, second.n, np.minimum(totals, first.n + second.n)).design(
+        alternative=alternative, **threshold
+    )
+    regions = [(sliding_window_view(edge, second.counts.shape[1], axis=1), tail) for edge, tail in design.regions]
+
+    def verdicts(part: slice) -> Any:
+        a = first.counts[:, part, None]
+        return np.logical_or.reduce([a > edge[:, part] if tail > 0 else a < edge[:, part] for edge, tail in regions])
+
+    return verdicts
+
+
+@np.errstate(under="ignore")
+def likely_range(n: Float, p: Float, neglect: float = NEGLECT) -> tuple[Any, Any]:
+    """The first likely count and how many there are, by Bernstein's inequality; the shorter tail is sub-Gaussian."""
+    exponent = np.log(4 / neglect)  # two groups have four tails
+    reach = np.sqrt(2 * exponent * n * p * (1 - p))
+    further = exponent / 3 + np.hypot(exponent / 3, reach)
+    low = np.maximum(np.floor(n * p - np.where(p > 0.5, further, reach)), 0)
+    high = np.minimum(np.ceil(n * p + np.where(p > 0.5, reach, further)), n)
+    return low, ROUND * np.ceil((high - low + 1) / ROUND)
+
+
+@np.errstate(under="ignore")
+def rejection_rate(
+    test: Test, keyword: str, level: Float, p1: Float, p2: Float, n1: Float, n2: Float, neglect: float = NEGLECT
+) -> Any:
+    """The power of a test whose threshold is given by this keyword, for checked arguments that broadcast."""
+    shape = np.broadcast(level, p1, p2, n1, n2).shape
+    levels, p1, p2, n1, n2 = (np.broadcast_to(value, shape).reshape(-1, 1) for value in (level, p1, p2, n1, n2))
+    (low1, heights), (low2, widths) = likely_range(n1, p1, neglect), likely_range(n2, p2, neglect)
+    power = np.zeros(len(levels))
+    for height, width in set(zip(map(int, heights.flat), map(int, widths.flat), strict=True)):
+        alike, together = np.flatnonzero((heights == height) & (widths == width)), max(BLOCK // (height * width), 1)
+        for at in np.split(alike, range(together, len(alike), together)):
+            first, second = _sample(n1[at], p1[at], low1[at], height), _sample(n2[at], p2[at], low2[at], width)
+            verdicts = test(first, second, {keyword: levels[at] if level.ndim else level})
+            for start in range(0, height, rows := max(BLOCK // width, 1)):
+                part = slice(start, start + rows)
+                power[at] += (first.mass[:, part] * (verdicts(part) * second.mass[:, None]).sum(axis=2)).sum(axis=1)
+    return np.minimum(power, 1).reshape(shape)[()]
+
+
+def _sample(n: Any, p: Any, low: Any, length: int) -> Sample:
+    """The masses are those of the rarer outcome, whose probability keeps its digits and may stand in for 0."""
+    counts = low + np.arange(length)
+    possible, rarer = np.minimum(counts, n), Binomial(n, np.maximum(np.minimum(p, 1 - p), 1e-300))
+    log_mass = np.where(counts > n, -np.inf, rarer.log_mass(np.where(p > 0.5, n - possible, possible)))
+    mass = np.exp(log_mass - log_mass.max(axis=1, keepdims=True))
+    return Sample(n, counts, mass / mass.sum(axis=1, keepdims=True))

@@ -1,6 +1,7 @@
 """Plots of results and of designs with priors, overlays, and plots against n and the prior's scale."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
@@ -60,7 +61,8 @@ def test_any_prior_gets_a_range_that_shows_its_test(design):
     assert np.nanmin(ax.lines[0].get_ydata()) < min(design.gamma.min(), 1)
     assert np.nanmax(ax.lines[0].get_ydata()) > design.gamma.max()
     assert_legend_is_clear(ax)
-    power = plot.power(design, ax=Figure().subplots()).lines[0].get_ydata()
+    assert_legend_is_clear(ax := plot.power(design, ax=Figure().subplots()))
+    power = ax.lines[0].get_ydata()
     assert power.min() < design.size.max() + 0.01
     assert power.max() > 0.95
 
@@ -127,6 +129,14 @@ def test_power_by_n(ax):
 def test_labels_leave_out_what_changes_with_n(ax):
     plot.power_by_n(umpbt.CohensF, 0.25, [20, 50], dfn=[2, 4], prior=umpbt.priors.GPrior(), ax=ax)
     assert legend(ax) == ["GPrior, gamma = 10, dfn = 2", "GPrior, gamma = 10, dfn = 4"]
+
+
+def test_labelled_arguments_are_not_paired_by_position(ax):
+    theta, sigma = pd.Series({"b": 0.2, "a": 0.5}), pd.Series({"a": 1, "b": 2})
+    with pytest.raises(ValueError, match="theta must have the labels"):
+        plot.power_by_n(umpbt.NormalMean, theta, [9, 16], sigma=sigma, ax=ax)
+    plot.power_by_n(umpbt.NormalMean, theta.sort_index(), [9, 16], sigma=sigma, label="", ax=ax)
+    assert legend(ax) == ["sigma = 1, θ = 0.5", "sigma = 2, θ = 0.2"]
 
 
 def test_evidence_by_n(ax):

@@ -22,7 +22,6 @@ MOST_CURVES = 100
 FARTHEST = 1e150  # Matplotlib's own arithmetic overflows near float64's limit
 COORDINATE = Domain("at most 1e150 in size", -FARTHEST, FARTHEST)
 POWER = "probability that BF₁₀ > γ"
-SHARES = (-0.02, 1.02)  # the limits of an axis of probabilities
 
 
 def axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 LEGENDS = {rival.legend: rival._replace(name=rival.legend) for rival in RIVALS if rival.legend}
 DASHES = dict(zip(LEGENDS, cycle(["--", "-.", "-"])))
 GREY = "0.45"
+SCALES = ("scale", "mode", "g")  # what priors call the parameter that sets their width
 SPREAD = 30  # the default scales reach this factor either way
 
 
@@ -99,7 +100,7 @@ def bayes_factor_by_scale(
         The data, their model, the side and γ. An array of results gets a curve for each.
     prior : callable, optional
         A prior class whose first parameter is its scale, such as `umpbt.priors.Cauchy`, or any function from an
-        array of scales to a prior. By default, the result's own prior, whose scale is then marked.
+        array of scales to a prior. By default, the result's own prior, whose `scale`, `mode` or `g` is marked.
     scale : array_like, optional
         Where to evaluate it; by default over the curves that `ax` has, or else a factor of 30 either way from the
         result's own scale, or from the distance between the null and the UMPBT's alternative.
@@ -123,15 +124,15 @@ def bayes_factor_by_scale(
         raise TypeError(f"result must be the Result of a test, such as design.test(y), not {type(result).__name__}")
     design, model = result.design, result.design.model
     own: dict[str, Any] = getattr(design.prior, "parameters", {}) if prior is None else {}
-    if "scale" in own:
-        prior = partial(_rescaled, design.prior)
+    if width := next((name for name in SCALES if name in own), ""):
+        prior = partial(_rescaled, design.prior, width)
     elif not callable(prior):
         raise TypeError(
             "prior must be a class such as umpbt.priors.Cauchy, or a function of the scale, unless the result's own "
             f"prior has a scale; but it is {prior!r}"
         )
     if scale is None:
-        centre = own["scale"] if own else np.abs(model.design(gamma=10, alternative=_side(design)).theta - model.null)
+        centre = own[width] if own else np.abs(model.design(gamma=10, alternative=_side(design)).theta - model.null)
         ends = drawn_range(ax) if np.size(drawn_range(ax)) else (np.nanmin(centre) / SPREAD, np.nanmax(centre) * SPREAD)
         scale = np.geomspace(np.min(ends), np.max(ends), POINTS)
     x = abscissae(scale, "scale", POSITIVE, result.shape)
@@ -143,7 +144,7 @@ def bayes_factor_by_scale(
     labels = [", ".join(filter(None, (name, setting))) for setting in settings]
     curves = _draw_bayes_factors(ax, x, varied.test(result.statistic), labels)
     if own:
-        _mark(ax, own["scale"], result, "own scale", curves)
+        _mark(ax, own[width], result, "own scale", curves)
     return _finish(ax)
 
 
@@ -151,8 +152,8 @@ def _side(design: Design) -> Any:
     return "greater" if design.alternative == "two-sided" else design.alternative
 
 
-def _rescaled(prior: Any, scale: ArrayLike) -> Any:
-    return type(prior)(**prior.parameters | {"scale": scale})
+def _rescaled(prior: Any, name: str, scale: ArrayLike) -> Any:
+    return type(prior)(**prior.parameters | {name: scale})
 
 
 def _draw_bayes_factors(ax: Axes, x: ArrayLike, result: Result, labels: list[str], **style: Any) -> list[Line2D]:

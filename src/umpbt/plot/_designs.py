@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from umpbt._base import Design
 from umpbt._base.most_powerful import MostPowerful
 from umpbt._support.report import show
-from umpbt.plot._axes import POWER, SHARES, abscissae, axes, design_labels, draw_curves, drawn_range, visible
-from umpbt.plot._legend import with_legend
+from umpbt.plot._axes import POWER, abscissae, axes, design_labels, draw_curves, drawn_range, visible
+from umpbt.plot._legend import finish_probabilities, with_legend
 from umpbt.plot._ranges import boundary_grid, power_grid, thetas
 from umpbt.simulation._results import Simulation, TableSimulation
 
@@ -109,5 +109,4 @@ def power(
         for k, curve in enumerate(curves):
             own, name = owners == k, "" if k else "simulated"
             ax.errorbar(at[own], rates[own], 2 * errors[own], fmt="o", ms=4, color=curve.get_color(), label=name)
-    ax.set_ylim(SHARES)
-    return with_legend(ax)
+    return finish_probabilities(ax)

@@ -21,6 +21,17 @@ def with_legend(ax: Axes, **options: Any) -> Axes:
     return ax
 
 
+def finish_probabilities(ax: Axes) -> Axes:
+    """Give the y axis the range of a probability, and the legend a free corner or else room above the curves."""
+    ax.set_yticks(np.linspace(0, 1, 6))
+    ax.set_ylim(-0.02, 1.02, auto=None)
+    if legend := with_legend(ax).get_legend():
+        box = legend.get_window_extent()
+        if any(line.get_path().transformed(line.get_transform()).intersects_bbox(box, False) for line in ax.lines):
+            make_room_for_legend(ax)
+    return ax
+
+
 def make_room_for_legend(ax: Axes) -> Axes:
     """Put the legend at the top, and raise the y limit until the lines pass below. A large one goes outside."""
     shares = {place: _share_left(ax, place) for place in PLACES}

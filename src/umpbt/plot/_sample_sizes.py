@@ -15,8 +15,8 @@ from umpbt._support.validation import POSITIVE, common_shape
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._student_t import StudentT
-from umpbt.plot._axes import POWER, SHARES, abscissae, axes, design_labels, draw_curves, is_drawn
-from umpbt.plot._legend import make_room_for_legend, with_legend
+from umpbt.plot._axes import POWER, abscissae, axes, design_labels, draw_curves, is_drawn
+from umpbt.plot._legend import finish_probabilities
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,8 +72,7 @@ def power_by_n(
     y = design.power(truth)
     ax = axes(ax, "sample size n", POWER)
     draw_curves(ax, x, y, labels)
-    ax.set_ylim(SHARES)
-    return with_legend(ax)
+    return finish_probabilities(ax)
 
 
 def evidence_by_n(
@@ -137,9 +136,7 @@ def evidence_by_n(
     for kind, dashes in KINDS.items():
         if not is_drawn(ax, kind):
             ax.plot([], [], linestyle=dashes, color="black", label=kind, gid=kind)
-    ax.set_yticks(np.linspace(0, 1, 6))
-    ax.set_ylim(SHARES, auto=None)
-    return make_room_for_legend(ax)
+    return finish_probabilities(ax)
 
 
 def _designs(
@@ -161,9 +158,10 @@ def _designs(
         made = model(size, **parameters)
         if not isinstance(made, Model):
             raise TypeError(f"model must make a Model from n, not {made!r}")
-        truth = theta(size) if varies else theta
+        design = made.design(**options)
+        truth = design.aligned(theta=theta(size) if varies else theta)[1]["theta"]
         checked = as_prior(truth, "theta") if is_prior(truth) else made.theta_domain.view(truth, "theta")
-        return made.design(**options), checked
+        return design, checked
 
     if not (sizes := abscissae(n, "n", POSITIVE, ())).size:
         raise ValueError("n must hold at least one sample size")

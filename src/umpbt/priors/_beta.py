@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 
 from umpbt._base.averages import Density
 from umpbt._base.contract import ModelContract
-from umpbt._support.typing import Float
+from umpbt._base.curve import SIDES
+from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import Domain
+from umpbt.priors._beta_closed_forms import closed_form
 from umpbt.priors._stirling import LOG_ROOT_TWO_PI, stirling_remainder
 
 SHAPE = Domain("from 1e-6 to 1e9", 1e-6, 1e9)
@@ -44,6 +46,9 @@ class Beta(Density):
         total = self.a + self.b
         remainders = stirling_remainder(total) - stirling_remainder(self.a) - stirling_remainder(self.b)
         self._log_at_mean = np.log(total * total * total / (self.a * self.b)) / 2 + remainders - LOG_ROOT_TWO_PI
+
+    def shortcut(self, model: ModelContract, y: Float, alternative: Alternative) -> Float | None:
+        return closed_form(model, y, self.a, self.b, SIDES.get(alternative, 0))
 
     def support(self, model: ModelContract) -> tuple[Any, Any]:
         domain = model.theta_domain

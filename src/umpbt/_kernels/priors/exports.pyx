@@ -1,5 +1,7 @@
 """The Bayes factors of priors other than the UMPBT's."""
 
+from umpbt._kernels.priors.beta_correlation cimport beta_correlation_log_bf
+from umpbt._kernels.priors.beta_trials cimport beta_trials_log_bf, beta_trials_one_sided
 from umpbt._kernels.priors.bic cimport bic_factor
 from umpbt._kernels.priors.dirichlet cimport dirichlet_term, log_gamma_excess
 from umpbt._kernels.priors.g_mixture cimport hyper_g_factor, inverse_gamma_factor
@@ -13,6 +15,9 @@ from umpbt._kernels.priors.normal cimport normal_log_odds, normal_one_sided, nor
 from umpbt._kernels.simd.export cimport export
 
 KERNELS = {
+    "beta_correlation_log_bf": export(beta_correlation_log_bf, 4, 1),
+    "beta_trials_log_bf": export(beta_trials_log_bf, 5, 1),
+    "beta_trials_one_sided": export(beta_trials_one_sided, 6, 1),
     "chi2_greatest_log_bf": export(chi2_greatest_log_bf, 2, 1),
     "gamma_prior_factor": export(gamma_prior_factor, 3, 1),
     "gamma_prior_maximum": export(gamma_prior_maximum, 2, 1),

@@ -19,7 +19,7 @@ from libc.math cimport NAN
 from umpbt._kernels.generated.expansions cimport BETA, BETA_ROWS, BETA_STARTS
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, distinct, inputs, like, outputs, result, run_either, varies, varying,
+    VECTORS, arguments, at, bind, call, distinct, inputs, like, outputs, result, run_either, varies, varying,
 )
 from umpbt._kernels.simd.elementary cimport divergence, exp, is_finite, log, log_normal
 from umpbt._kernels.simd.parity cimport parity_term
@@ -146,28 +146,41 @@ cdef inline mask is_uniform(vec a, vec b, vec depth) noexcept nogil:
     return at_least(minimum(a, b), <double>UNIFORM_FROM) & at_most(depth, 0.32 * harmonic_shape(a, b))
 
 
+cdef inline vec beta_depth(vec a, vec b, vec x, vec y, vec gap) noexcept nogil:
+    """D."""
+    return divergence(a, (a + b) * x, -gap) + divergence(b, (a + b) * y, gap)
+
+
+cdef inline routine beta_tail_at_gap(const Block* block) noexcept nogil:
+    """`beta_tail` with the gap as a last input, for a caller that knows it to more digits than a and b hold."""
+    a, b, x, y, side, gap = arguments(block)[:6]
+    log_tail, elasticity = result(block, 0), result(block, 1)
+    cdef Column shapes = a if varies(a) else b  # shared only if both are
+    cdef vec[VECTORS] depth, log_height
+    cdef mask[VECTORS] uniform
+    cdef Block prepared
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        depth[i] = beta_depth(at(a, i), at(b, i), at(x, i), at(y, i), at(gap, i))
+        uniform[i] = is_uniform(at(a, i), at(b, i), depth[i])
+    for i in range(distinct(block, shapes)):
+        log_height[i] = log_beta_height(at(a, i), at(b, i))
+    bind(
+        &prepared, block,
+        inputs(a, b, x, y, gap, varying(depth), like(log_height, shapes)), outputs(log_tail, elasticity),
+    )
+    run_either(uniform_beta_tail, fraction_beta_tail, &prepared, uniform)
+    choose_tail(block, side, log_tail, elasticity)
+
+
 cdef inline routine beta_tail(const Block* block) noexcept nogil:
     """(a, b, x, 1 - x, side) -> log T and d log T / d log(x / (1 - x)). T is above x if side > 0, else below.
 
     The lesser of x and 1 - x is taken to be exact. NaN unless a, b > 0 have a finite sum, and 0 <= x <= 1.
     """
     a, b, x, y, side = arguments(block)[:5]
-    log_tail, elasticity = result(block, 0), result(block, 1)
-    cdef Column shapes = a if varies(a) else b  # shared only if both are
-    cdef vec[VECTORS] gap, depth, log_height
-    cdef mask[VECTORS] uniform
-    cdef vec n
-    cdef Block prepared
+    cdef vec[VECTORS] gap
     cdef Py_ssize_t i
     for i in range(block.count):
-        n, gap[i] = at(a, i) + at(b, i), checked_gap(at(a, i), at(b, i), at(x, i), at(y, i))
-        depth[i] = divergence(at(a, i), n * at(x, i), -gap[i]) + divergence(at(b, i), n * at(y, i), gap[i])
-        uniform[i] = is_uniform(at(a, i), at(b, i), depth[i])
-    for i in range(distinct(block, shapes)):
-        log_height[i] = log_beta_height(at(a, i), at(b, i))
-    bind(
-        &prepared, block,
-        inputs(a, b, x, y, varying(gap), varying(depth), like(log_height, shapes)), outputs(log_tail, elasticity),
-    )
-    run_either(uniform_beta_tail, fraction_beta_tail, &prepared, uniform)
-    choose_tail(block, side, log_tail, elasticity)
+        gap[i] = checked_gap(at(a, i), at(b, i), at(x, i), at(y, i))
+    call(beta_tail_at_gap, block, inputs(a, b, x, y, side, varying(gap)), outputs(result(block, 0), result(block, 1)))

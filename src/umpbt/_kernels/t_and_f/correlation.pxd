@@ -28,8 +28,8 @@ from umpbt._kernels.simd.elementary cimport (
     exp, expm1, expm1_normal, is_number, is_positive, log, log1p, log1p_normal, log_complement, zero_if_finite,
 )
 from umpbt._kernels.simd.vector cimport (
-    any_lane, at_least, at_most, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select,
-    splat, sqrt, vec,
+    any_lane, at_least, at_most, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine,
+    select, splat, sqrt, vec,
 )
 from umpbt._kernels.special.gamma_ratio cimport log_rising
 from umpbt._kernels.t_and_f.tail cimport Shares, f_quantile, shares, t_logsf
@@ -329,6 +329,7 @@ cdef inline routine outer_tail(const Block* block) noexcept nogil:
     cdef vec[VECTORS] start, scale, log_factor, term, rest, slope
     cdef vec one = splat(1), df, odds, tanh, growth, rise, fall, excess, tilted
     cdef double step = 0.0875, decay, node
+    cdef mask unfinished
     cdef Py_ssize_t i
     cdef int k
     for i in range(block.count):
@@ -348,8 +349,13 @@ cdef inline routine outer_tail(const Block* block) noexcept nogil:
             rest[i] = unexplained(at(rho, i)) * (excess + 1.0) / tilted
             term[i] = sqrt(tilted) * exp(fma(1.5 - at(n, i), log1p_normal(excess), log_factor[i]))
         call(chord, block, inputs(n, varying(rest), shared(&one)), outputs(slope))
+        unfinished = nowhere()
         for i in range(block.count):
-            total[i] = fma(term[i] * fma(1.0 - rest[i], slope[i], 1), node * (1 + decay), total[i])
+            term[i] *= fma(1.0 - rest[i], slope[i], 1) * (node * (1 + decay))
+            total[i] += term[i]
+            unfinished |= greater(term[i], (DBL_EPSILON / 8) * total[i])
+        if k > 0 and not any_lane(unfinished):  # the first terms may underflow, before the largest
+            break
 
 
 cdef inline routine correlation_power(const Block* block) noexcept nogil:

@@ -4,6 +4,7 @@ The integrand can change quickly in four places: at the peak of g(y, θ), at the
 of the range. Panels are laid out from each, on the scale of the nearest, and are then refined.
 """
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,27 +14,20 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from umpbt._base.contract import ModelContract
-from umpbt._base.curve import FARTHEST, SIDES
+from umpbt._base.curve import FARTHEST, LARGEST_COUNT, SIDES
 from umpbt._base.priors import ChosenPrior
 from umpbt._base.threshold import Threshold
+from umpbt._support.grouping import at_places
 from umpbt._support.immutable import Selection
-from umpbt._support.quadrature import Estimate, Nodes, estimate, first_panels, log_integrals
+from umpbt._support.quadrature import AFTER, BEFORE, Estimate, Nodes, estimate, first_panels, log_integrals
 from umpbt._support.typing import Alternative, Float
-from umpbt._support.validation import first_index, holds_anywhere
+from umpbt._support.validation import describe_first, first_index, holds_anywhere
 
-CHUNK = 128  # elements at a time, whose nodes then stay in the cache
+PANELS_AT_ONCE = 2**16  # if every element of a chunk needed its most; the usual ones then stay in the cache
+GREATEST_DOUBT = 1e-7  # of one panel, in a log Bayes factor relative to 1 + its size, or in a probability
 PROBES = np.append(0, np.outer([-1, 1], 16.0 ** np.arange(-11, 1)))  # from the peak, in units of the prior's scale
 LEAST_MASS = 1e-290  # less is none, since its share beyond a point would underflow
 LOG_LEAST_ERROR = -32.0  # of a probability; the models' tails are good to about 1e-16
-
-
-class Range(NamedTuple):
-    """The θ that are averaged over, and the ends that θ or the prior would have but for the side."""
-
-    low: Float
-    high: Float
-    least: Float
-    most: Float
 
 
 class Integrand(NamedTuple):
@@ -43,27 +37,48 @@ class Integrand(NamedTuple):
     model: ModelContract
     y: Float
     tail: int
+    peak: Any  # the θ that fits y best
+    places: Any = None  # the elements of a model that could not be selected, and so is still whole
+
+    def select(self, selection: Selection) -> "Integrand":
+        """Some of its elements."""
+        try:
+            return selection.of(self)  # type: ignore[no-any-return]
+        except TypeError:  # a model of the user's own functions
+            places = np.arange(math.prod(self.model.shape)).reshape(self.model.shape)
+            return Integrand(*selection.of((self.prior, None, *self[2:5], places)))._replace(model=self.model)
+
+    def log_g(self, theta: Float) -> Any:
+        """The log Bayes factor of y for each θ."""
+        return self._of_model(self.model.log_g, theta)
 
     def log_value(self, theta: Float) -> Any:
-        """Its logarithm, without the prior."""
-        if self.tail:
-            return np.log(self.model.probability_beyond(self.y, theta, self.tail))
-        return self.model.log_g(self.y, theta)
+        """The log of what is averaged."""
+        if not self.tail:
+            return self.log_g(theta)
+        return np.log(self._of_model(partial(self.model.probability_beyond, tail=self.tail), theta))
 
-    def peak(self) -> Any:
-        """The θ that fits y best. The null stands in where the model cannot say."""
-        model, peak = self.model, self.model.null
-        y = np.minimum(np.maximum(self.y, model.extreme(-1)), model.extreme(1))
-        for side in (SIDES[name] for name in model.alternatives if name in SIDES):
-            if holds_anywhere(beyond := side * model.direction * (y - model.neutral) > 0):
-                with suppress(NotImplementedError):
-                    found = model.estimate(np.where(beyond, y, np.nan)[()], side)
-                    peak = np.where(beyond & (found == found), found, peak)
-        return peak
+    def _of_model(self, hook: Callable[[Float, Float], Float], theta: Float) -> Any:
+        if self.places is None:
+            return hook(self.y, theta)
+        return at_places(hook, self.model.shape, self.places, self.y, theta)
+
+
+def best_fit(model: ModelContract, y: Float) -> Any:
+    """The θ at which g peaks. The null stands in where the model cannot say, and refinement then finds the peak."""
+    peak, y = model.null, np.minimum(np.maximum(y, model.extreme(-1)), model.extreme(1))
+    for side in (SIDES[name] for name in model.alternatives if name in SIDES):
+        if holds_anywhere(beyond := side * model.direction * (y - model.neutral) > 0):
+            with suppress(NotImplementedError):
+                found = model.estimate(np.where(beyond, y, np.nan)[()], side)
+                peak = np.where(beyond & (found == found), found, peak)[()]
+    return peak
 
 
 class Density(ChosenPrior):
     """A prior that is spread over θ. It is cut to θ's range and to the alternative's side, and renormalised."""
+
+    _most_panels = 512  # of one element; only noise needs more of a smooth density
 
     def shortcut(self, model: ModelContract, y: Float, alternative: Alternative) -> Float | None:
         """Hook, optional: `log_bf` in a quicker way, or None if this model has none; NaN for elements that it lacks."""
@@ -75,7 +90,7 @@ class Density(ChosenPrior):
 
     @abstractmethod
     def mass_beyond(self, model: ModelContract, theta: Float, side: int) -> Any:
-        """Hook: the uncut probability above θ, or below it if `side` is −1."""
+        """Hook: the uncut probability strictly above θ, or below it if `side` is −1."""
 
     @abstractmethod
     def bulk(self, model: ModelContract) -> tuple[Any, Any]:
@@ -97,31 +112,31 @@ class Density(ChosenPrior):
             if not holds_anywhere(left := np.isnan(quick) & ~np.isnan(y)):
                 return quick
             y = np.where(left, y, np.nan)[()]
-        slow: Float = self._log_average(Integrand(self, model, y, 0), SIDES.get(alternative, 0))
+        slow: Float = self._log_average(model, y, 0, SIDES.get(alternative, 0))
         return slow if quick is None else np.where(left, slow, quick)[()]
 
     @np.errstate(under="ignore")
     def probability_beyond(self, model: ModelContract, y: Float, tail: int) -> Any:
         """Hook: by quadrature."""
         self._require_mass(model, 0)
-        return np.exp(np.minimum(self._log_average(Integrand(self, model, y, tail), 0), 0))
+        return np.exp(np.minimum(self._log_average(model, y, tail, 0), 0))
 
-    def _range(self, model: ModelContract, side: int) -> Range:
+    def _ends(self, model: ModelContract) -> tuple[Any, Any]:
         low, high = self.support(model)
-        least, most = np.maximum(low, model.theta_domain.low), np.minimum(high, model.theta_domain.high)
-        low = np.maximum(least, model.null) if side > 0 else least
-        return Range(low, np.minimum(most, model.null) if side < 0 else most, least, most)
+        return np.maximum(low, model.theta_domain.low), np.minimum(high, model.theta_domain.high)
 
-    def _mass(self, model: ModelContract, low: Any, high: Any) -> Any:
-        """The uncut probability from `low` to `high`, out of whichever tail loses fewer digits."""
-        above, below = self.mass_beyond(model, low, 1), self.mass_beyond(model, high, -1)
-        beyond = self.mass_beyond(model, high, 1), self.mass_beyond(model, low, -1)
-        return np.maximum(np.where(above < below, above - beyond[0], below - beyond[1]), 0)
+    def _masses(self, model: ModelContract, side: int) -> tuple[Any, Any]:
+        """The uncut probability of this side, or of both, and how much of that is within θ's range."""
+        least, most = self._ends(model)
+        inside = whole = self.mass_beyond(model, model.null, side) if side else np.float64(1)
+        for way, end in (-1, least), (1, most):
+            if way != -side:
+                inside = inside - self.mass_beyond(model, end, way)
+        return whole, inside
 
     @np.errstate(all="ignore")
     def _require_mass(self, model: ModelContract, side: int) -> None:
-        inside = self._mass(model, *self._range(model, side)[:2])
-        whole = self.mass_beyond(model, model.null, side) if side else np.float64(1)
+        whole, inside = self._masses(model, side)
         where = {1: " above the null", -1: " below the null", 0: ""}[side]
         outside = f"has over half of its mass{where} outside the range of theta, which is {model.theta_domain.allowed}"
         for faulty, fault in (whole < LEAST_MASS, f"has no mass{where}"), (inside < 0.499999 * whole, outside):
@@ -129,41 +144,58 @@ class Density(ChosenPrior):
                 place = f", at index {list(first_index(faulty))}" if faulty.ndim else ""
                 raise ValueError(f"the prior {self.describe(model)} {fault}{place}")
 
-    def _log_average(self, whole: Integrand, side: int) -> Any:
-        """The log of the integrand's mean, a few elements at a time."""
-        missing = whole.y != whole.y
-        for value in (*whole.model.parameters.values(), *self.parameters.values()):
-            missing = missing | (value != value)
-        shape = np.broadcast_shapes(missing.shape, whole.model.shape) if whole.model.shape else missing.shape
-        if not shape:
-            return np.float64(np.nan) if missing else self._log_means(lambda rows: whole, 1, side)[0]
-        known, means = np.flatnonzero(~np.broadcast_to(missing, shape)), np.full(shape, np.nan)
-
-        def select(places: Any, rows: Any) -> Any:
-            return Selection(shape, np.unravel_index(places[rows, None], shape)).of(whole)
-
-        for start in range(0, len(known), CHUNK):
-            places = known[start : start + CHUNK]
-            means.flat[places] = self._log_means(partial(select, places), len(places), side)
-        return means
-
     @np.errstate(all="ignore")
-    def _log_means(self, select: Callable[[Any], Integrand], count: int, side: int) -> Any:
-        """The same for `count` elements, which `select` gives as columns."""
-        prior, model, y, tail = each = select(slice(None))
-        low, high, least, most = prior._range(model, side)
+    def _log_average(self, model: ModelContract, y: Float, tail: int, side: int) -> Any:
+        """The log of an integrand's mean over this side, a few elements at a time."""
+        missing = y != y
+        for value in (*model.parameters.values(), *self.parameters.values()):
+            missing = missing | (value != value)
+        shape = np.broadcast_shapes(missing.shape, model.shape, self.shape) if model.shape or self.shape else y.shape
+        if not holds_anywhere(~missing):
+            return np.full(shape, np.nan)[()]
+        whole = Integrand(self, model, y, tail, best_fit(model, y))
+
+        def select(places: Any, rows: Any) -> Integrand:
+            return whole.select(Selection(shape, np.unravel_index(places[rows, None], shape))) if shape else whole
+
+        known = np.flatnonzero(~np.broadcast_to(missing, shape)) if shape else np.zeros(1, int)
+        found = np.full((2, math.prod(shape)), np.nan)
+        for start in range(0, len(known), chunk := PANELS_AT_ONCE // self._most_panels):
+            places = known[start : start + chunk]
+            found[:, places] = self._log_integrals(partial(select, places), len(places), side)
+        total, error = found.reshape(2, *shape) - np.log(self._masses(model, side)[1])
+        doubt: Any = np.exp(error) if tail else np.logaddexp(0, error - total) / (1 + abs(total))
+        # The searches' farthest statistic stands for infinity, and only its order among the others matters.
+        failed = (doubt > GREATEST_DOUBT) & (np.abs(y) < (LARGEST_COUNT if model.discrete else FARTHEST))
+        if holds_anywhere(failed):
+            raise RuntimeError(
+                f"the average over the prior {self.describe(model)} did not converge where "
+                f"{describe_first(failed, 'y', y)}: where it matters, the prior is too rough or its tail "
+                "too long, or its density or the model's g overflows or underflows"
+            )
+        return total
+
+    def _log_integrals(self, select: Callable[[Any], Integrand], count: int, side: int) -> tuple[Any, Any]:
+        """The log integrals, and the logs of their errors, for `count` elements which `select` gives as columns."""
+        prior, model, _, tail, peak, _ = each = select(slice(None))
+        (least, most), (centre, scale) = prior._ends(model), prior.bulk(model)
+        low = np.maximum(least, model.null) if side > 0 else least
+        high = np.minimum(most, model.null) if side < 0 else most
         # The last sliver at each end, which may hold a pole or an infinite tail, is weighed as a whole.
         first = np.maximum(np.maximum(low, -FARTHEST), np.nextafter(least + 1 / FARTHEST, np.inf))
         last = np.minimum(np.minimum(high, FARTHEST), np.nextafter(most - 1 / FARTHEST, -np.inf))
-        centre, scale = prior.bulk(model)
+        below = prior.mass_beyond(model, first, -1) - prior.mass_beyond(model, low, -1)
+        above = prior.mass_beyond(model, last, 1) - prior.mass_beyond(model, high, 1)
+
         anchors: Any = np.empty((count, 4))
-        anchors[:, :1], anchors[:, 1:2], anchors[:, 2:3], anchors[:, 3:] = first, each.peak(), centre, last
+        anchors[:, :1], anchors[:, 1:2], anchors[:, 2:3], anchors[:, 3:] = first, peak, centre, last
         anchors = np.minimum(np.maximum(anchors, first), last)
-        peak, centre = anchors[:, 1:2], anchors[:, 2:3]
+        peak, centre, at_ends = anchors[:, 1:2], anchors[:, 2:3], each.log_value(anchors[:, ::3])
+        slivers = np.logaddexp(*_defined(np.array([at_ends[:, :1] + np.log(below), at_ends[:, 1:] + np.log(above)])))
 
         # How far g takes to fall from its peak: the standard error, if that is within the range.
         probes = np.minimum(np.maximum(peak + scale * PROBES, first), last)
-        heights: Any = model.log_g(y, probes)
+        heights = each.log_g(probes)
         falls = np.sqrt(2 * (heights[:, :1] - heights))
         width = (abs(probes - peak) / np.minimum(falls, 16)).min(axis=1, keepdims=True, initial=np.inf, where=falls > 1)
 
@@ -171,20 +203,28 @@ class Density(ChosenPrior):
         room = np.minimum(anchors - least, most - anchors)
         gaps = np.minimum(room, 2 * np.minimum(abs(anchors - peak) + width, abs(anchors - centre) + scale))
         singular = (gaps == room) & ((anchors == first) & (low == least) | (anchors == last) & (high == most))
-
-        starts, stops = np.empty((2, np.size(low + high), 3))
-        starts[:, :1], starts[:, 1:2], starts[:, 2:], stops[:, :1], stops[:, 1:] = low, last, low, first, high
-        masses = np.log(prior._mass(model, starts, stops))
-        slivers = np.fmax(each.log_value(anchors[:, ::3]) + masses[:, :2], -np.inf)
-        total, _ = log_integrals(
+        total, error = log_integrals(
             lambda nodes: self._estimate(select(nodes.owner), nodes),
             *first_panels(anchors, gaps, singular),
-            np.logaddexp(slivers[:, 0], slivers[:, 1]),
+            slivers[:, 0],
             LOG_LEAST_ERROR if tail else -np.inf,
+            self._most_panels,
         )
-        return total - masses[:, 2]
+        return np.where((at_ends == np.inf).any(axis=1) & np.isinf(each.y).ravel(), np.inf, total), error
 
     def _estimate(self, each: Integrand, nodes: Nodes) -> Estimate:
-        logs = each.log_value(nodes.origin + nodes.offset) + nodes.log_step
-        logs += each.prior.log_density(each.model, nodes.origin, nodes.offset)
-        return estimate(np.fmax(logs, -np.inf))
+        values = nodes.evaluate(each.log_value)
+        return self._estimate_from(values, each.prior.log_density(each.model, nodes.origin, nodes.offset), nodes)
+
+    def _estimate_from(self, values: Any, densities: Any, nodes: Nodes) -> Estimate:
+        """Where a term is undefined, as a user's formula may be far out, the integrand must have died away before."""
+        logs = values + densities
+        if logs.max(initial=0) < np.inf:
+            return estimate(logs + nodes.log_step)
+        beside = (logs < np.inf)[:, BEFORE] != (logs < np.inf)[:, AFTER]
+        lost = (_defined(logs) + np.log(abs(nodes.origin + nodes.offset))).max(axis=1, initial=-np.inf, where=beside)
+        return estimate(_defined(logs) + nodes.log_step)._replace(doubt=lost)
+
+
+def _defined(logs: Any) -> Any:
+    return np.where(logs < np.inf, logs, -np.inf)

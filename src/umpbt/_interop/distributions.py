@@ -1,10 +1,29 @@
 """SciPy's frozen distributions and its newer random variables, under one set of names."""
 
+import io
+import pickle
 from typing import Any
 
 import numpy as np
+import scipy
 
 NEWER_NAMES = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
+
+
+def is_distribution(value: Any) -> bool:
+    """Whether this is a univariate distribution of either kind."""
+    return hasattr(type(value), "ppf") or hasattr(type(value), "icdf")
+
+
+class _Pickler(pickle.Pickler):
+    """Pickled as usual, every ``stats.Normal`` becomes the standard one, as its `__new__` gets no arguments."""
+
+    def reducer_override(self, part: Any) -> Any:
+        return (object.__new__, (type(part),), vars(part)) if type(part) is scipy.stats.Normal else NotImplemented
+
+
+def _unpickled(given: Any) -> "Distribution":
+    return Distribution(pickle.loads(given) if isinstance(given, bytes) else given, "")
 
 
 class Distribution:
@@ -18,6 +37,11 @@ class Distribution:
     def __getattr__(self, method: str) -> Any:
         return getattr(self._given, NEWER_NAMES.get(method, method) if self._newer else method)
 
+    def __reduce__(self) -> Any:
+        if self._newer:
+            _Pickler(stream := io.BytesIO()).dump(self._given)
+        return _unpickled, (stream.getvalue() if self._newer else self._given,)
+
     def is_discrete(self) -> bool:
         """Whether single values have probability."""
         if self._newer:  # all have a `pmf`, which in the transformed ones recurses for ever; the class is not public
@@ -27,6 +51,33 @@ class Distribution:
     def is_periodic(self) -> bool:
         """Whether the density repeats along the whole line, which in SciPy only that of von Mises does."""
         return getattr(getattr(self._given, "dist", None), "name", None) == "vonmises"
+
+    def named_parameters(self) -> dict[str, Any]:
+        """A frozen distribution's parameters. The newer kind does not tell them, and `poisson_binom` has a vector."""
+        family = getattr(self._given, "dist", None)
+        if not hasattr(self._given, "kwds") or family is None or family.name == "poisson_binom":
+            return {}
+        names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
+        given = dict(zip(names, self.args, strict=False)) | self.kwds
+        return {name: given[name] for name in names if name in given}
+
+    def with_parameters(self, method: str, x: Any, parameters: dict[str, Any]) -> Any:
+        """A method's values if `named_parameters` were these, without the cost of freezing again."""
+        return getattr(self.dist, method)(x, **parameters) if parameters else getattr(self, method)(x)
+
+    def written_with(self, parameters: str) -> str:
+        """Its name and these parameters, or for the newer kind its own text, on one line."""
+        if self._newer:
+            return " ".join(str(self._given).split())
+        family = getattr(self._given, "dist", self._given)
+        return f"{type(family).__name__ if family.name == 'Distribution' else family.name}({parameters})"
+
+    def same_family(self, other: "Distribution") -> bool:
+        """Whether the two could differ only in their `named_parameters`."""
+        mine, theirs = (getattr(each._given, "dist", each._given) for each in (self, other))
+        name = getattr(mine, "name", "")
+        in_scipy = type(mine) is type(theirs) is type(getattr(scipy.stats, name, None)) and name != "poisson_binom"
+        return in_scipy or self._given is other._given
 
     def unshifted(self) -> tuple["Distribution", Any]:
         """A discrete distribution without its `loc`, and that `loc`."""

@@ -1,6 +1,7 @@
 """Finding the distinct rows of columns of whole numbers, such as degrees of freedom or a table's margins."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from umpbt._support.validation import Domain
 
 WHOLE = Domain("a whole number", whole=True, missing=True)
 FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
+MOST_STACKED = 2**18  # numbers in one call of `at_places`
 
 
 def group(values: Float) -> tuple[FloatArray, NDArray[np.intp]]:
@@ -35,3 +37,20 @@ def row_codes(columns: Iterable[Float]) -> Any:
         digits = np.fmin(digits, most - least + 1, out=digits).astype(np.intp)  # a missing value comes last
         codes, span = digits if codes is None else codes + digits * int(span), span * (most - least + 2)
     return codes
+
+
+def at_places(function: Callable[..., Any], shape: tuple[int, ...], places: Any, *arguments: Any) -> FloatArray:
+    """A function whose hidden parameters have this shape, where each argument is meant for the one at a flat place.
+
+    The arguments for one place are stacked along a new first axis, and NaN fills the gaps.
+    """
+    places, *spread = np.broadcast_arrays(places, *arguments)
+    order, size = np.argsort(places, axis=None), math.prod(shape)
+    column, values = places.flat[order], np.empty(places.shape)
+    block, row = np.divmod(np.arange(len(order)) - np.searchsorted(column, column), max(MOST_STACKED // size, 1))
+    for own in (block == number for number in np.unique(block)):
+        stacks = np.full((len(arguments), row[own].max() + 1, size), np.nan)
+        stacks[:, row[own], column[own]] = [argument.flat[order[own]] for argument in spread]
+        found = function(*stacks.reshape(len(arguments), -1, *shape))
+        values.flat[order[own]] = found.reshape(-1, size)[row[own], column[own]]
+    return values

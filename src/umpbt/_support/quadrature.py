@@ -13,10 +13,9 @@ import numpy as np
 
 from umpbt._support.typing import FloatArray
 
-TOLERANCE = 1e-8  # of a panel's last Chebyshev coefficients; a smooth integrand's error is a thousandth of that
+TOLERANCE = 5e-10  # of a panel's last Chebyshev coefficients; the error is a tenth of that at a cusp, else far less
 NOISE = 1e-14  # of a logarithm, relative to its size
 MOST_ROUNDS = 60
-MOST_PANELS = 600  # of one integral; only noise needs more
 LADDER = np.array([0, 1.7, 4.5, 14, 50, 1e4])  # the u at which the first panels meet: 1.7 spans a normal peak
 
 
@@ -33,6 +32,7 @@ NODES, WEIGHTS = clenshaw_curtis_rule(ORDER)
 # The weights, and then those that give the last two Chebyshev coefficients.
 FUNCTIONALS = np.vstack([WEIGHTS, np.cos(np.outer([ORDER - 1, ORDER], np.linspace(0, np.pi, ORDER + 1))) / ORDER * 2])
 FUNCTIONALS[1:, [0, -1]] /= 2
+BEFORE, AFTER = np.add.outer([-1, 1], np.arange(ORDER + 1)).clip(0, ORDER)  # each node's neighbours
 # By the highest node, where a panel is cut: in half, and on both sides of that node.
 CUTS = np.sort([[0, 0.5, 1, NODES[max(k - 2, 1)], NODES[min(k + 2, ORDER - 1)]] for k in range(ORDER + 1)])
 
@@ -45,6 +45,17 @@ class Nodes(NamedTuple):
     offset: FloatArray
     log_step: FloatArray  # the log of the derivative of the offset
 
+    def evaluate(self, function: Callable[[FloatArray], Any]) -> Any:
+        """A smooth function at the nodes. In a panel so narrow that their rounding shows, its slope corrects that."""
+        rounded = self.origin + self.offset
+        values = function(rounded)
+        if len(narrow := np.flatnonzero(abs(self.offset[:, -1]) < 1e-3 * abs(self.origin[:, 0]))):
+            x, y = rounded[narrow], values[narrow]
+            slopes = (y[:, AFTER] - y[:, BEFORE]) / (x[:, AFTER] - x[:, BEFORE])
+            changes = slopes * (self.origin[narrow] - x + self.offset[narrow])
+            values[narrow] = np.where(np.isfinite(changes), y + changes, y)
+        return values
+
 
 class Estimate(NamedTuple):
     """The logs of each panel's integral and of its error, and the number of its highest node."""
@@ -52,6 +63,12 @@ class Estimate(NamedTuple):
     value: FloatArray
     error: FloatArray
     highest: Any
+    doubt: FloatArray  # the part of the error that is to be reported, since the integrand's own noise is not its cause
+
+
+def log_total(logs: Any) -> Any:
+    """The log of the sum along the last axis."""
+    return np.logaddexp.reduce(logs, axis=-1, initial=-np.inf)
 
 
 def estimate(logs: FloatArray) -> Estimate:
@@ -66,7 +83,8 @@ def estimate(logs: FloatArray) -> Estimate:
     ceilings, rise = logs[rows, before + 1] + (slopes[crests] - slopes[rows, before + 1]) / 4, np.zeros(len(logs))
     np.maximum.at(rise, rows, np.where(ceilings < np.inf, ceilings, 0))
     top[top == -1e308] = -np.inf
-    return Estimate(top + np.log(sums[0]), top + np.log(abs(sums[1]) + abs(sums[2])) + rise, logs.argmax(axis=1))
+    error = top + np.log(abs(sums[1]) + abs(sums[2])) + rise
+    return Estimate(top + np.log(sums[0]), error, logs.argmax(axis=1), np.full(len(logs), -np.inf))
 
 
 def first_panels(anchors: FloatArray, gaps: FloatArray, singular: Any) -> tuple[Any, FloatArray]:
@@ -87,26 +105,30 @@ def first_panels(anchors: FloatArray, gaps: FloatArray, singular: Any) -> tuple[
 
 
 def log_integrals(
-    rule: Callable[[Nodes], Estimate], owner: Any, panels: FloatArray, rest: FloatArray, floor: float
+    rule: Callable[[Nodes], Estimate], owner: Any, panels: FloatArray, rest: FloatArray, floor: float, most: int
 ) -> tuple[FloatArray, FloatArray]:
-    """The logs of the integrals and of their errors. `rest` is added to each, and `floor` is error enough."""
-    owners, table = owner[:0], np.empty((7, 0))
-    for _ in range(MOST_ROUNDS):
+    """The logs of the integrals, with `rest` added, and of their panels' greatest doubts.
+
+    A panel is cut until its error is slight beside the total or is below `floor`, or its integral has `most` panels.
+    """
+    owners, table = owner[:0], np.empty((8, 0))
+    for rounds_left in reversed(range(MOST_ROUNDS)):
         origin, gap, start, span = panels[..., None]
         u = start + span * NODES
         found = rule(Nodes(owner, origin, gap * np.expm1(u), u + np.log(abs(gap) * span)))
         owners, table = np.concatenate([owners, owner]), np.concatenate([table, [*panels, *found]], axis=1)
-        total, error = rest.copy(), np.full_like(rest, -np.inf)
-        np.logaddexp.at(total, owners, table[4])
-        np.maximum.at(error, owners, table[5])
+        total, kept = rest.copy(), Estimate(*table[4:])
+        np.logaddexp.at(total, owners, kept.value)
         noise = NOISE * np.minimum(abs(total), 1e308)
         allowed = np.maximum(total + np.log(TOLERANCE + noise) + noise, floor)
-        allowed[np.bincount(owners, minlength=len(rest)) > MOST_PANELS] = np.inf
-        if not (rough := table[5] > allowed[owners]).any():
+        allowed[np.bincount(owners, minlength=len(rest)) > most] = np.inf
+        if not (rough := kept.error > allowed[owners]).any() or not rounds_left:
             break
-        cuts = CUTS[table[6, rough].astype(int)]
+        cuts = CUTS[kept.highest[rough].astype(int)]
         owner, panels = owners[rough].repeat(4), table[:4, rough].repeat(4, axis=1)
         panels[2] += panels[3] * cuts[:, :-1].ravel()
         panels[3] *= (cuts[:, 1:] - cuts[:, :-1]).ravel()
         owners, table = owners[~rough], table[:, ~rough]
-    return total, error
+    doubt = np.full_like(rest, -np.inf)
+    np.maximum.at(doubt, owners, kept.doubt)
+    return total, doubt

@@ -11,8 +11,9 @@ import numpy as np
 import scipy
 
 from umpbt._interop.distributions import Distribution
+from umpbt._support.quadrature import log_total
 from umpbt._support.typing import FloatArray
-from umpbt.bayes._quadrature import NODES, ORDER, Panels, adapt, clenshaw_curtis, log_total, survey
+from umpbt.bayes._quadrature import NODES, ORDER, Panels, adapt, clenshaw_curtis, survey
 
 LogLikelihood: TypeAlias = Callable[[FloatArray], FloatArray]
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from umpbt._support.quadrature import clenshaw_curtis_rule, log_total
 from umpbt._support.typing import FloatArray
 
 TOLERANCE = 1e-10
@@ -20,15 +21,7 @@ ORDER = 32
 WARY_ROUNDS = 40  # what is still rough after so many is a jump or a pole, and hides nothing
 
 
-def _clenshaw_curtis(order: int) -> tuple[FloatArray, FloatArray]:
-    """Nodes and weights on [0, 1]. The ends are among the nodes, so no jump can hide beside one."""
-    angles, even = np.linspace(0, np.pi, order + 1), np.arange(0, order + 1, 2)
-    terms = np.cos(np.outer(angles, even)) / (1 - even**2) * np.where(even % order, 2, 1)
-    weights = terms.sum(axis=1) * np.where(np.arange(order + 1) % order, 2, 1)
-    return np.sin(angles / 2) ** 2, weights / weights.sum()
-
-
-(NODES, FINE), (_, COARSE) = _clenshaw_curtis(ORDER), _clenshaw_curtis(ORDER // 2)
+(NODES, FINE), (_, COARSE) = clenshaw_curtis_rule(ORDER), clenshaw_curtis_rule(ORDER // 2)
 MIRRORED = np.pad(np.arange(ORDER + 1), 4, "reflect")  # a function of the nodes is even in their angle
 
 
@@ -40,11 +33,6 @@ class Panels(NamedTuple):
     rise: FloatArray
     settled: Any
     cuts: FloatArray
-
-
-def log_total(logs: Any) -> Any:
-    """The log of the sum along the last axis."""
-    return np.logaddexp.reduce(logs, axis=-1, initial=-np.inf)
 
 
 def clenshaw_curtis(logs: FloatArray) -> tuple[FloatArray, FloatArray]:

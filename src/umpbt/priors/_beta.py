@@ -63,11 +63,13 @@ class Beta(Density):
         return low + (high - low) * self.a / total, (high - low) * np.sqrt(self.a * self.b / (total + 1)) / total
 
     def log_density(self, model: ModelContract, origin: Float, offset: Float) -> Any:
-        (low, high), mean = self.support(model), self.bulk(model)[0]
-        log_density, step = self._log_at_mean - np.log(high - low), origin - mean + offset
-        for shape, end in (self.a, low), (self.b, high):
-            change = step / (mean - end)  # in the distance to this end
-            log_ratio = np.where(change > -0.5, np.log1p(change), np.log((origin - end + offset) / (mean - end)))
+        (low, high), total = self.support(model), self.a + self.b
+        # The mean's distance from each end. The step from it is measured by way of the nearer.
+        rise, fall = (high - low) * self.a / total, (low - high) * self.b / total
+        step = np.where(self.a < self.b, origin - low - rise, origin - high - fall) + offset
+        log_density = self._log_at_mean - np.log(high - low)
+        for shape, end, gap in (self.a, low, rise), (self.b, high, fall):
+            log_ratio = np.where(step / gap > -0.5, np.log1p(step / gap), np.log((origin - end + offset) / gap))
             log_density = log_density + (shape - 1) * log_ratio
         return log_density
 

@@ -150,6 +150,12 @@ def test_evidence_by_n(ax):
     assert_legend_is_clear(ax)
 
 
+def test_scipy_distributions_by_scale(ax):
+    plot.bayes_factor_by_scale(MEAN.design().test(0.5), lambda scale: stats.norm(0, scale), [0.2, 1], ax=ax)
+    assert legend(ax)[0] == "norm"
+    assert_allclose(ax.lines[0].get_ydata(), normal_prior_bf(0.5, 25, np.array([0.2, 1])), rtol=1e-6)
+
+
 def test_bayes_factor_by_scale(ax):
     curve, _, mark, _ = plot.bayes_factor_by_scale(MEAN.design(prior=Normal(0.6)).test(0.5), ax=ax).lines
     assert_allclose(curve.get_xdata()[[0, -1]], [0.02, 18])
@@ -166,6 +172,7 @@ def test_bayes_factor_by_scale(ax):
         (plot.boundary, [MEAN.design(prior=Normal(1))], ValueError, "how a UMPBT's alternative is chosen"),
         (plot.bayes_factor_by_scale, [MEAN.design().test(1)], TypeError, "prior must be a class"),
         (plot.bayes_factor_by_scale, [MEAN.design().test(1), Normal(1)], TypeError, "prior must be a class"),
+        (plot.bayes_factor_by_scale, [MEAN.design(prior=stats.norm(0, 2)).test(1)], TypeError, "function of the scale"),
         (plot.bayes_factor_by_scale, [MEAN.design(), Normal], TypeError, "result must be"),
         (plot.bayes_factor_by_scale, [MEAN.design().test(1), Normal, [0, 1]], ValueError, "scale must be"),
         (plot.power_by_n, [MEAN, 1, [5]], TypeError, "model must be"),

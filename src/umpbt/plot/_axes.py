@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from umpbt._base import Design, require_design
 from umpbt._base.most_powerful import MostPowerful
+from umpbt._base.priors import Prior
 from umpbt._support.optional import require
 from umpbt._support.report import show
 from umpbt._support.typing import FloatArray
@@ -71,9 +72,14 @@ def design_labels(
     labels = curve_labels(shape, {name: value for name, value in settings.items() if np.ndim(value) <= len(shape)})
     if named and label is None:
         label = prior.method if isinstance(prior, MostPowerful) else prior.describe(design.model)
-        label = type(prior).__name__ if getattr(prior, "shape", ()) else label
+        label = family(prior) if getattr(prior, "shape", ()) else label
         label += f", {keyword} = {show(threshold)}" if with_threshold and not threshold.ndim else ""
     return [", ".join(filter(None, (label, each))) for each in labels]
+
+
+def family(prior: Prior) -> str:
+    """The prior's name without its parameters, which for a SciPy distribution is not that of its class."""
+    return repr(prior).partition("(")[0]
 
 
 def drawn_range(ax: "Axes | None") -> ArrayLike:

@@ -11,11 +11,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._base import Design, Result
+from umpbt._base.densities import SciPyPrior
 from umpbt._support.optional import require
 from umpbt._support.report import show, show_exp
 from umpbt._support.validation import POSITIVE
 from umpbt.bayes._rivals import RIVALS, rival_log_bfs
-from umpbt.plot._axes import abscissae, axes, curve_labels, design_labels, draw_curves, drawn_range, is_drawn, visible
+from umpbt.plot._axes import (
+    abscissae,
+    axes,
+    curve_labels,
+    design_labels,
+    draw_curves,
+    drawn_range,
+    family,
+    is_drawn,
+    visible,
+)
 from umpbt.plot._legend import make_room_for_legend
 from umpbt.plot._ranges import POINTS, statistic_grid
 
@@ -105,7 +116,7 @@ def bayes_factor_by_scale(
         Where to evaluate it; by default over the curves that `ax` has, or else a factor of 30 either way from the
         result's own scale, or from the distance between the null and the UMPBT's alternative.
     label : str, optional
-        The curve's name in the legend; by default that of the prior's class.
+        The curve's name in the legend; by default that of the prior's family.
     ax : matplotlib.axes.Axes, optional
         Where to draw.
 
@@ -123,13 +134,14 @@ def bayes_factor_by_scale(
     if not isinstance(result, Result):
         raise TypeError(f"result must be the Result of a test, such as design.test(y), not {type(result).__name__}")
     design, model = result.design, result.design.model
-    own: dict[str, Any] = getattr(design.prior, "parameters", {}) if prior is None else {}
+    by_default = prior is None and not isinstance(design.prior, SciPyPrior)
+    own: dict[str, Any] = getattr(design.prior, "parameters", {}) if by_default else {}
     if width := next((name for name in SCALES if name in own), ""):
         prior = partial(_rescaled, design.prior, width)
     elif not callable(prior):
         raise TypeError(
             "prior must be a class such as umpbt.priors.Cauchy, or a function of the scale, unless the result's own "
-            f"prior has a scale; but it is {prior!r}"
+            f"prior is one of umpbt.priors with a scale; but it is {prior!r}"
         )
     if scale is None:
         centre = own[width] if own else np.abs(model.design(gamma=10, alternative=_side(design)).theta - model.null)
@@ -138,7 +150,7 @@ def bayes_factor_by_scale(
     x = abscissae(scale, "scale", POSITIVE, result.shape)
     settings = curve_labels(result.shape, {**model.parameters, "y": result.statistic})
     varied = model.design(prior=prior(x), log_gamma=design.log_gamma, alternative=design.alternative)
-    name = type(varied.prior).__name__ if label is None else label
+    name = family(varied.prior) if label is None else label
     ax = axes(ax, "scale of the prior", "Bayes factor BF₁₀")
     ax.set_xscale("log")
     labels = [", ".join(filter(None, (name, setting))) for setting in settings]

@@ -6,6 +6,7 @@
 #     hyper-g            e^s (1 + e^s)^-(1 + k)                Liang et al.'s a is 2k + 2, and the mode is -log k
 #
 #     dfn = 1, k = 1/2 and enough data      Gauss-Laguerre's rule, in jzs.pxd
+#     hyper-g with c >= k + 1/2             an incomplete beta function
 #     otherwise                             the trapezoidal rule, outwards from the peak until the terms vanish
 #
 # The integrand can have two peaks, the prior's and the likelihood's, or a plateau hundreds wide. So the step suits the
@@ -20,13 +21,14 @@ from umpbt._kernels.priors.g_prior cimport (
 from umpbt._kernels.priors.jzs cimport long_laguerre, needs, short_laguerre
 from umpbt._kernels.simd.abi cimport Block, Column, Kernel
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, distinct, inputs, like, outputs, result, run_where,
+    VECTORS, arguments, at, bind, call, distinct, inputs, like, outputs, result, run_where, shared, varying,
 )
-from umpbt._kernels.simd.elementary cimport exp, expm1, is_positive, log, log1p, log1p_normal
+from umpbt._kernels.simd.elementary cimport exp, expm1, is_positive, log, log1p, log1p_normal, log_normal
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt,
     vec,
 )
+from umpbt._kernels.special.beta_tail cimport beta_tail
 from umpbt._kernels.special.gamma_ratio cimport log_scaled_factorial
 
 cdef enum:
@@ -191,12 +193,36 @@ cdef inline routine inverse_gamma_far_half(const Block* block) noexcept nogil:
     trapezoids(block, False, True)
 
 
-cdef inline routine hyper_g_both_halves(const Block* block) noexcept nogil:
+cdef inline routine hyper_g_trapezoids(const Block* block) noexcept nogil:
     trapezoids(block, True, False)
 
 
 cdef inline routine hyper_g_far_half(const Block* block) noexcept nogil:
     trapezoids(block, True, True)
+
+
+cdef inline routine hyper_g_both_halves(const Block* block) noexcept nogil:
+    """The mean is k over the elasticity of I_u(a + k, c - k), where both shapes suit `beta_tail` and that is normal."""
+    root, dfn, dfd, shape = arguments(block)[:4]
+    log_bf = result(block, 0)
+    cdef vec[VECTORS] p, q, share, rest, log_tail, elasticity
+    cdef mask[VECTORS] unsuited
+    cdef vec lower = splat(-1)
+    cdef Statistic x
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        x = statistic(at(root, i), at(dfn, i), at(dfd, i))
+        p[i], q[i] = x.a + at(shape, i), x.signal / x.share - at(shape, i)
+        unsuited[i] = ~(at_least(minimum(q[i], p[i]), 0.5) & less(x.odds + x.signal, 1e100))
+        share[i], rest[i] = select(unsuited[i], NAN, x.share), x.rest
+    call(
+        beta_tail, block, inputs(varying(p), varying(q), varying(share), varying(rest), shared(&lower)),
+        outputs(log_tail, elasticity),
+    )
+    for i in range(block.count):
+        log_bf[i] = log_normal(at(shape, i) / elasticity[i])
+        unsuited[i] |= ~greater(elasticity[i], 1e-280)
+    run_where(hyper_g_trapezoids, block, unsuited)
 
 
 cdef inline routine inverse_gamma_both_halves(const Block* block) noexcept nogil:

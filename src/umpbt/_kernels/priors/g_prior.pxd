@@ -18,10 +18,13 @@ from libc.math cimport INFINITY, M_2_SQRTPI, NAN
 
 from umpbt._kernels.roots.bracket cimport find_positive_root
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, shared, varying
+from umpbt._kernels.simd.block cimport (
+    VECTORS, all_shared, arguments, at, call, inputs, look_ahead, outputs, result, run_where, shared, varying,
+)
 from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, exp, is_number, is_positive, log, log1p, log1p_normal
 from umpbt._kernels.simd.vector cimport (
-    any_lane, at_least, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
+    any_lane, at_least, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine, select, splat,
+    sqrt, vec,
 )
 from umpbt._kernels.special.beta_tail cimport nearer_elasticity
 from umpbt._kernels.special.gamma_ratio cimport log_rising
@@ -86,8 +89,7 @@ cdef inline vec log_one_half(vec towards, vec both, vec far) noexcept nogil:
     return select(greater(towards, 0), both + log1p_normal(1.0 - exp(minimum(far - both, 0))), far)
 
 
-cdef inline routine g_prior_factor(const Block* block) noexcept nogil:
-    """(root, dfn, dfd, side, g) -> the log Bayes factor, for finite g > 0."""
+cdef inline routine any_g_prior_factor(const Block* block) noexcept nogil:
     root, dfn, dfd, side, g = arguments(block)[:5]
     log_bf = result(block, 0)
     cdef Statistic x
@@ -104,6 +106,31 @@ cdef inline routine g_prior_factor(const Block* block) noexcept nogil:
             far = log_far_half(&x, log1p_v, w, inverse_beta(&x))
             value = select(sided, log_one_half(at(side, i) * at(root, i), value, far), value)
         log_bf[i] = select(valid, value, NAN)
+
+
+cdef inline routine g_prior_factor(const Block* block) noexcept nogil:
+    """(root, dfn, dfd, side, g) -> the log Bayes factor, for finite g > 0.
+
+    G is also (1 + g)^-a (1 + u w)^(a + c). That takes one logarithm of the statistic, and cancels little if a is small.
+    """
+    root, dfn, dfd, side, g = arguments(block)[:5]
+    log_bf = result(block, 0)
+    cdef bint one_prior = all_shared(inputs(dfn, dfd, side, g))
+    cdef mask[VECTORS] unusual
+    cdef mask usual = nowhere()
+    cdef vec a, c, odds, ratio = splat(0), power = splat(0), penalty = splat(0)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        look_ahead(block)
+        if i == 0 or not one_prior:
+            a, c = 0.5 * at(dfn, i), minimum(0.5 * at(dfd, i), LIMITING_SHAPE)
+            ratio, power, penalty = a / c, a + c, a * log1p_normal(at(g, i))
+            usual = is_test(splat(0), at(dfn, i), at(dfd, i), at(side, i)) & equal(at(side, i), 0) & less(a, 100)
+            usual &= greater(at(g, i), 0) & less(at(g, i), 1e100)
+        odds = ratio * at(root, i) * at(root, i)
+        log_bf[i] = fma(power, log1p_normal(at(g, i) * odds / (at(g, i) + 1.0 + odds)), -penalty)
+        unusual[i] = ~(usual & less(fabs(at(root, i)), 1e30))
+    run_where(any_g_prior_factor, block, unusual)
 
 
 cdef inline routine past_one_sided_peak(const Block* block) noexcept nogil:

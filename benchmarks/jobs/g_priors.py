@@ -10,6 +10,7 @@ from umpbt import priors
 
 SCALE = 2**-0.5
 N, DFN, DFD = 60, 3, 56
+ONE_SAMPLE, Z = umpbt.CohensD(N), umpbt.NormalMean()
 ROWS = 1024  # at a time, so that the nodes stay in the cache
 
 # The double-exponential rule for x > 0 on 72 nodes.
@@ -66,9 +67,9 @@ def on_f(prior, peer):
     return build
 
 
-def on_t(prior, peer, alternative):
+def on_t(prior, peer, alternative, model=ONE_SAMPLE):
     def build(size, rng):
-        t, design = single(rng.normal(1, 2, size)), umpbt.CohensD(N).design(prior=prior, alternative=alternative)
+        t, design = single(rng.normal(1, 2, size)), model.design(prior=prior, alternative=alternative)
         return Case(lambda: design.log_bf(t), {"SciPy": lambda: peer(t)})
 
     return build
@@ -81,6 +82,17 @@ def fixed_g(f, dfn=DFN, dfd=DFD):
 def half_normal(t):
     shrunk = t * np.sqrt(N * N / ((N - 1) * (N + 1) + t * t))
     return fixed_g(t * t, 1, N - 1) + np.log(2 * special.stdtr(N, shrunk))
+
+
+def informed_normal(z, loc=1, variance=4):
+    both = (z * z - (z - loc) ** 2 / (1 + variance) - np.log1p(variance)) / 2
+    posterior = (loc + z * variance) / np.sqrt(variance * (1 + variance))
+    return both + special.log_ndtr(posterior) - special.log_ndtr(loc / np.sqrt(variance))
+
+
+def half_moment(z, tau2=2):
+    x = z * np.sqrt(tau2 / (1 + tau2))
+    return np.log((1 + x * x) * special.erfcx(-x / np.sqrt(2)) + x * np.sqrt(2 / np.pi)) - 1.5 * np.log1p(tau2)
 
 
 def mixed_g(f):
@@ -100,4 +112,6 @@ JOBS = [
     Job("GPrior, F", on_f(priors.GPrior(N), fixed_g), target=5),
     Job("Normal, t", on_t(priors.Normal(1), lambda t: fixed_g(t * t, 1, N - 1), "two-sided"), target=5),
     Job("Normal, t, one-sided", on_t(priors.Normal(1), half_normal, "greater"), target=5, largest=10**6),
+    Job("Normal, z, informed and one-sided", on_t(priors.Normal(2, loc=1), informed_normal, "greater", Z), target=5),
+    Job("Moment, z, one-sided", on_t(priors.Moment(2), half_moment, "greater", Z), target=5),
 ]

@@ -34,6 +34,7 @@ from umpbt._kernels.special.gamma_ratio cimport log_scaled_factorial
 cdef enum:
     MOST_SHAPE = 50  # a sharper prior would need a finer step all the way to the other peak
     MAX_NODES = 100000  # to a side; the longest plateau at the finest step needs 70,000
+    STRIDE = 4  # nodes at a time, in short loops that the CPU overlaps
     MAX_HALVINGS = 40  # the widest bracket, down to the narrowest peak
     MARGIN = 2  # in s, from the last bend to where the nodes start to spread
 
@@ -65,14 +66,24 @@ cdef inline vec logistic(vec z) noexcept nogil:
     return splat(1) / (exp(-z) + 1.0)
 
 
-cdef inline vec log_factor(const Integrand* f, vec s) noexcept nogil:
-    """log G or log G-. Beyond w = e^600, u is 1 and they are linear in log w."""
-    cdef vec excess = softplus_excess(s - f.knee)
-    cdef vec log1p_v = maximum(s - f.knee, 0) + excess, log_w = minimum(s, f.knee) - excess
-    cdef vec w = exp(minimum(log_w, 600)), beyond = maximum(log_w - 600.0, 0)
-    if f.far:
-        return fma(-0.5, beyond, log_far_half(&f.x, log1p_v, w, f.inverse_beta))
-    return log_both_halves(&f.x, log1p_v, w) + select(greater(beyond, 0), f.x.c * beyond, 0)
+cdef inline void log_factors(const Integrand* f, const vec* s, vec* factor, int count) noexcept nogil:
+    """log G or log G- at up to STRIDE nodes. Beyond w = e^600, u is 1 and they are linear in log w."""
+    cdef vec[STRIDE] excess, w, beyond
+    cdef vec log_w, log1p_v
+    cdef int j
+    for j in range(count):
+        excess[j] = exp(-fabs(s[j] - f.knee))
+    for j in range(count):
+        excess[j] = log1p_normal(excess[j])
+    for j in range(count):
+        log_w = minimum(s[j], f.knee) - excess[j]
+        w[j], beyond[j] = exp(minimum(log_w, 600)), maximum(log_w - 600.0, 0)
+    for j in range(count):
+        log1p_v = maximum(s[j] - f.knee, 0) + excess[j]
+        if f.far:
+            factor[j] = fma(-0.5, beyond[j], log_far_half(&f.x, log1p_v, w[j], f.inverse_beta))
+        else:
+            factor[j] = log_both_halves(&f.x, log1p_v, w[j]) + select(greater(beyond[j], 0), f.x.c * beyond[j], 0)
 
 
 cdef inline vec log_prior(const Integrand* f, vec s) noexcept nogil:
@@ -123,23 +134,27 @@ cdef inline void march(
     To the left the prior's peak may yet come, but it cannot matter once G itself is negligible.
     """
     cdef vec growth = exp(step), shrinkage = exp(-step), ahead = right, behind = left
-    cdef vec s, factor, value, ratio, term, weight
+    cdef vec[STRIDE] s, weight, factor, value
+    cdef vec ratio, term
     cdef mask higher, needed
-    cdef int k
-    for k in range(1, MAX_NODES):
+    cdef int j, k
+    for k in range(MAX_NODES // STRIDE):
         if not any_lane(going):
             break
-        ahead, behind = ahead * growth, behind * shrinkage
-        s = centre + fma(step, <double>k, (ahead - right) - (behind - left))
-        factor, weight = log_factor(f, s), ahead + behind + 1.0
-        value = factor + log_prior(f, s)
-        higher, ratio = going & greater(value, found.top), exp(-fabs(value - found.top))
-        term = select(higher, weight, select(going, ratio * weight, 0))
-        found.total = select(higher, found.total * ratio, found.total) + term
-        found.top = select(higher, value, found.top)
+        for j in range(STRIDE):
+            ahead, behind = ahead * growth, behind * shrinkage
+            s[j] = centre + fma(step, <double>(k * STRIDE + j + 1), (ahead - right) - (behind - left))
+            weight[j], value[j] = ahead + behind + 1.0, log_prior(f, s[j])
+        log_factors(f, s, factor, STRIDE)
+        for j in range(STRIDE):
+            value[j] += factor[j]
+            higher, ratio = going & greater(value[j], found.top), exp(-fabs(value[j] - found.top))
+            term = select(higher, weight[j], select(going, ratio * weight[j], 0))
+            found.total = select(higher, found.total * ratio, found.total) + term
+            found.top = select(higher, value[j], found.top)
         needed = greater(term, NEGLIGIBLE * found.total)
         if leftwards:
-            needed |= greater(s, f.mode) & greater(factor, found.top - DEPTH)
+            needed |= greater(s[STRIDE - 1], f.mode) & greater(factor[STRIDE - 1], found.top - DEPTH)
         going &= needed
 
 
@@ -149,14 +164,15 @@ cdef inline vec log_integral(const Integrand* f) noexcept nogil:
     A step of h errs by about exp(-pi^2 / h) on exp(-e^s), twice as much of a step on the exp(-e^2s) that many
     degrees of freedom give, and exp(-2 pi^2 / (curvature h^2)) on a normal peak.
     """
-    cdef vec curvature = splat(0)
+    cdef vec factor, curvature = splat(0)
     cdef vec centre = f.mode if f.far else last_peak(f, &curvature)
     cdef vec sharpness = fabs(curvature) + f.shape + minimum(minimum(f.x.a, f.x.c), 15)
     cdef vec step = splat(1) / sqrt(fma(2, sharpness, 10))
     cdef vec right = exp(minimum(centre - maximum(f.knee, f.mode), 0) - <double>MARGIN), left = splat(0)
     if f.hyper:
         left = exp(minimum(-log1p(f.x.a + f.x.signal + f.shape) - centre, 0) - <double>MARGIN)
-    cdef Sum found = Sum(log_factor(f, centre) + log_prior(f, centre), right + left + 1.0)
+    log_factors(f, &centre, &factor, 1)
+    cdef Sum found = Sum(factor + log_prior(f, centre), right + left + 1.0)
     cdef mask going = less(fabs(found.top), SWAMPING)
     march(f, &found, going, centre, step, right, left, False)
     march(f, &found, going, centre, -step, right, left, True)

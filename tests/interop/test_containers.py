@@ -113,3 +113,8 @@ def test_polars_expressions(model, y, theta):
 
 def test_arrow_keeps_its_nulls():
     assert DESIGN.log_bf(pa.chunked_array([[3, None]])).to_pylist() == [DESIGN.log_bf(3), None]
+
+
+def test_a_long_column_of_parameters_stays_in_order_under_dask():
+    model, y = umpbt.ChiSquared(np.arange(1.0, 9001)[:, None]), np.full((9000, 1), 50.0)
+    assert_array_equal(model.log_bf(da.from_array(y), 7).compute(), model.log_bf(y, 7))

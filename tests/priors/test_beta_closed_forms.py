@@ -161,3 +161,10 @@ def test_bits_do_not_depend_on_neighbours_or_on_what_is_shared(kernels, name, rn
     assert_array_equal([ufunc(*point) for point in points.T], ufunc(*points))
     for point in points.T[:20]:
         assert_array_equal(ufunc(points[0], *point[1:]), ufunc(points[0], *np.tile(point[1:, None], 600)))
+
+
+def test_quadrature_keeps_elements_apart_when_they_need_thousands_of_panels():
+    """So near 1 all of the posterior is above 0, and one side has twice the Bayes factor of two."""
+    model, r = umpbt.Correlation(10_000), 1 - np.logspace(-12, -9, 128)
+    one, two = (model.design(prior=Beta(3, 3), alternative=side).log_bf(r) for side in ("greater", "two-sided"))
+    assert_close(one, two + np.log(2), 1e-9)

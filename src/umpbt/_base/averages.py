@@ -17,6 +17,7 @@ from umpbt._base.contract import ModelContract
 from umpbt._base.curve import FARTHEST, LARGEST_COUNT, SIDES
 from umpbt._base.priors import ChosenPrior
 from umpbt._base.threshold import Threshold
+from umpbt._support.arrays import unravel
 from umpbt._support.grouping import at_places
 from umpbt._support.immutable import Selection
 from umpbt._support.quadrature import AFTER, BEFORE, Estimate, Nodes, estimate, first_panels, log_integrals
@@ -156,7 +157,7 @@ class Density(ChosenPrior):
         whole = Integrand(self, model, y, tail, best_fit(model, y))
 
         def select(places: Any, rows: Any) -> Integrand:
-            return whole.select(Selection(shape, np.unravel_index(places[rows, None], shape))) if shape else whole
+            return whole.select(Selection(shape, unravel(places[rows, None], shape))) if shape else whole
 
         known = np.flatnonzero(~np.broadcast_to(missing, shape)) if shape else np.zeros(1, int)
         found = np.full((2, math.prod(shape)), np.nan)

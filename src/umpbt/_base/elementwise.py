@@ -9,7 +9,7 @@ import numpy as np
 
 from umpbt._interop.containers import defer, is_deferred, like
 from umpbt._interop.labels import Labels, align, labels_of, require_order
-from umpbt._support.arrays import PLAIN, as_floats
+from umpbt._support.arrays import PLAIN, as_floats, unravel
 from umpbt._support.evaluate import evaluate, noting_nan
 from umpbt._support.immutable import Selection
 from umpbt._support.validation import Domain, common_shape
@@ -56,7 +56,7 @@ class Formula(NamedTuple):
     def _on_piece(self, *pieces: Any) -> Any:
         """Deferred data cannot be checked ahead, so an invalid element gives NaN."""
         *given, positions = pieces
-        own = Selection(self.shape, np.unravel_index(positions, self.shape)).of(self) if self.shape else self
+        own = Selection(self.shape, unravel(positions, self.shape)).of(self) if self.shape else self
         values = map(as_floats, given, self.names)
         valid = (np.where(domain.outside(x), np.nan, x) for domain, x in zip(own.domains, values, strict=True))
         return like(given, np.asarray(own.function(*valid)), ())

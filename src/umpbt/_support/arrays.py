@@ -60,3 +60,8 @@ def _objects_as_floats(array: np.ndarray, name: str) -> FloatArray:
         return array.astype(np.float64)
     except OverflowError as error:
         raise ValueError(f"{name} holds a number too large for float64") from error
+
+
+def unravel(places: Any, shape: tuple[int, ...]) -> tuple[Any, ...]:
+    """`np.unravel_index`, which in NumPy 2.4 goes wrong past row 8,193 of an array with one column."""
+    return tuple(index.reshape(np.shape(places)) for index in np.unravel_index(np.ravel(places), shape))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._interop.labels import Labelled, align, labels_of
-from umpbt._support.arrays import as_floats
+from umpbt._support.arrays import as_floats, unravel
 from umpbt._support.typing import Bool, Float, FloatArray
 from umpbt._support.validation import NON_NEGATIVE, common_shape, describe_first, refuse
 from umpbt.planning._association import greedy_extreme, searched_extreme
@@ -103,7 +103,7 @@ def _align_stacks(rows: ArrayLike, columns: ArrayLike, effect_size: ArrayLike) -
     }
     _, given = align(**places, effect_size=effect_size)
     for name, shape in shapes.items():
-        margins[name] = as_floats(margins[name], name)[np.unravel_index(np.asarray(given[name]), shape)]
+        margins[name] = as_floats(margins[name], name)[unravel(np.asarray(given[name]), shape)]
     return given | margins
 
 

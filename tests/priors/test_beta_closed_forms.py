@@ -97,7 +97,7 @@ def test_correlations(rng):
 @pytest.mark.parametrize("alternative", SIDES)
 def test_counts_have_the_beta_binomial_bayes_factor(alternative):
     """The least shape takes the quadrature, if one-sided."""
-    y, b, side = np.array([[0], [7.5], [30]]), np.array([2.5, 1e-4]), SIDES[alternative]
+    y, b, side = np.array([[0], [7.5], [30]]), np.array([2.5, 1e-6]), SIDES[alternative]
     for model, successes, failures in (umpbt.Binomial(30, 0.3), y, 30 - y), (umpbt.NegativeBinomial(4.5, 0.3), 4.5, y):
         ours = model.design(prior=Beta(4, b), alternative=alternative).log_bf(y)
         assert_close(ours, np.vectorize(trials_log_bf)(successes, failures, 0.3, 4.0, b, side))

@@ -93,7 +93,7 @@ class Simulation(Immutable):
 
     def __repr__(self) -> str:
         rows = self._rows({"true theta": show_theta(self.theta, self.design.model)}, "exact power")
-        return report(f"UMPBT simulation for {self.design.model!r}", rows)
+        return report(f"{self.design.prior.method} simulation for {self.design.model!r}", rows)
 
 
 class TableSimulation(Simulation):

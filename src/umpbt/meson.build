@@ -41,7 +41,9 @@ foreach module, path : kernel_sources
   endforeach
 endforeach
 
-compiled = ['_core.pyx', '_support/checks.pyx', '_support/whole_numbers.pyx', '_support/evaluate.pyx']
+compiled = [
+  '_core.pyx', '_support/checks.pyx', '_support/whole_numbers.pyx', '_support/evaluate.pyx', 'planning/_crossing.pyx',
+]
 fs = import('fs')
 foreach path : compiled
   py.extension_module(

@@ -15,8 +15,9 @@ from umpbt._base.curve import Region, Tail, probability_of
 from umpbt._base.densities import is_prior
 from umpbt._support.immutable import Selection
 from umpbt._support.typing import Float, FloatArray
-from umpbt._support.validation import refuse
-from umpbt.planning._search import find_bracket, find_crossing, find_first, find_limit
+from umpbt._support.validation import holds_anywhere, refuse
+from umpbt.planning._crossing import find_crossing
+from umpbt.planning._search import find_bracket, find_first, find_limit
 
 MOST = 1e12
 STEADY = 1e-3  # counts: while the null mean moves by less, a region is taken not to change and change back
@@ -112,12 +113,12 @@ class Plan:
 
     def first_success(self, least: Float, discrete: bool) -> Any:
         """The least n with the rate, or infinity. None lies below an n at which even slacker edges fall short."""
-        end, slack = find_crossing(self.rate, self.wanted, least, MOST), SLACK * discrete
+        end, slack = find_crossing(self.rate, self.wanted, least, MOST, roughly=discrete), SLACK * discrete
 
         def gap(n: Float) -> Any:
             return self.rate(n, slack) - self.wanted
 
-        if not end.size or (self.rising and (not discrete or np.any(end > MOST))):
+        if not end.size or (self.rising and (not discrete or holds_anywhere(end > MOST))):
             return end
         if self.rising:
             start = find_limit(lambda n: gap(n) >= 0, end, least)
@@ -129,7 +130,9 @@ class Plan:
             start = find_crossing(lambda n: self.rate(n, slack), self.wanted, short, enough)
             if not discrete:
                 return start
-            if np.any(end > MOST):  # only a tooth can reach the rate, and none does beyond the last rung that may
+            if holds_anywhere(
+                end > MOST
+            ):  # only a tooth can reach the rate, and none does beyond the last rung that may
                 end = np.where(end > MOST, np.maximum(find_bracket(gap, top, bottom)[0], enough), end)
         found = self.scan(start, end, 1)
         return found if self.rising else np.where(self.rate(found) >= self.wanted, found, np.inf)
@@ -141,7 +144,7 @@ class Plan:
         def shortfall(n: Float) -> Any:
             return np.nextafter(self.wanted, 0) - self.rate(n, slack)
 
-        if not end.size or (self.rising and not discrete) or np.any(end > MOST):
+        if not end.size or (self.rising and not discrete) or holds_anywhere(end > MOST):
             return end
         if self.rising:
             start = find_limit(lambda n: shortfall(n) >= 0, end, MOST)
@@ -168,7 +171,7 @@ class Plan:
         for turn, (n, found) in enumerate(find_first(may_hold, start, end, count)):
             if found.all():
                 break
-            if separable and found.mean() > 0.75:
+            if separable and turn > 3 and found.mean() > 0.75:
                 n[~found] = self.select(~found).scan(n[~found], end[~found], side)
                 break
             # The teeth about a crossing span some √n. A rate that levels off at the goal has them for ever.

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from umpbt._support.typing import Float, FloatArray
@@ -13,8 +12,6 @@ from umpbt._support.whole_numbers import first_whole
 
 Stretches: TypeAlias = Callable[[FloatArray, FloatArray], NDArray[np.bool_]]
 
-FIRST_GUESS = 32
-SECANT_STEPS = 8  # after these, every other step bisects
 RETRY = 4  # single n are tried for this many rounds before stretches are again
 MOST_REFUSED = 2**24  # a model that refuses an n as large as this is taken to have another fault
 PEAK_POINTS = 9  # each look at a peak narrows it fourfold
@@ -46,32 +43,6 @@ def find_least(make: Callable[[Any], Any]) -> Any:
         return enough
     least = first_whole(accepts, 0, enough, np.full(shape, enough - 1))
     return least if np.any(least != least.max(initial=1)) else least.max(initial=1)  # one n lets plans share designs
-
-
-def find_crossing(power_at: Callable[[Float], Float], wanted: Float, least: Float, most: Any) -> FloatArray:
-    """An n that has the power where n − 1 has not, or infinity if none is met up to `most`.
-
-    The normal quantile of the power is nearly linear in √n, so secant steps take few evaluations.
-    """
-    n = np.minimum(least + FIRST_GUESS, most)
-    low, high = least - 1, np.asarray(np.inf)  # the first falls short, and the second does not
-    goal = scipy.special.ndtri(wanted)
-    last_root, last_gap = np.zeros(()), -2 - goal  # without data the power is about the size
-    for step in itertools.count():
-        power = power_at(n)
-        unsettled, enough = high - low > 1, power >= wanted
-        low, high = np.where(unsettled & ~enough, n, low), np.where(unsettled & enough, n, high)
-        if np.all((high - low <= 1) | (low >= most)):
-            break
-        with np.errstate(all="ignore"):
-            root, gap = np.sqrt(n), scipy.special.ndtri(power) - goal
-            secant = root - gap * (root - last_root) / (gap - last_gap)
-            guess = np.ceil(secant * secant)
-            trusted = (secant > 0) & (guess >= low) & (guess <= high + 1) & (step < SECANT_STEPS or step % 2 == 0)
-            guess = np.where(trusted, guess, np.floor(np.sqrt((low + 1) * high)))
-        ceiling = np.minimum(np.minimum(high - 1, 1000 * (low + 1)), most)
-        n, last_root, last_gap = np.maximum(np.minimum(np.maximum(guess, low + 1), ceiling), least), root, gap
-    return high
 
 
 def find_bracket(gap_at: Callable[[Float], Any], start: FloatArray, end: FloatArray) -> tuple[Any, Any]:

@@ -16,9 +16,9 @@ from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import OPEN_UNIT, Domain, check_choice, check_flags, common_shape, refuse
 from umpbt._support.whole_numbers import first_whole
 from umpbt.models._odds_ratio import OddsRatio
+from umpbt.planning._crossing import find_crossing
 from umpbt.planning._fourfold import chi_squared_verdicts, fisher_verdicts, likely_range, rejection_rate
 from umpbt.planning._probabilities import PROBABILITY
-from umpbt.planning._search import find_crossing
 from umpbt.procedures._counts import KERNEL, Statistic
 
 Sizes: TypeAlias = np.int64 | NDArray[np.int64]
@@ -157,7 +157,7 @@ def two_proportions_sample_size(
 
     most = first_whole(too_large, 0, GROUP.high, np.ones(shape)) - 1
     refuse(most < 1, "p1", first, TOO_CLOSE)
-    n: Any = np.array(find_crossing(lambda n: rate(level, first, second, *sizes(n)), wanted, np.float64(1), most))
+    n = find_crossing(lambda n: rate(level, first, second, *sizes(n)), wanted, np.float64(1), most)
     refuse(n > most, "p1", first, TOO_CLOSE)
     # Go on from the crossing until a whole tooth passes without a success below it, or a failure above.
     plans, side = np.broadcast(level, first, second, split, wanted, tooth), 1 if lasting else -1

@@ -83,6 +83,12 @@ def test_misleading_evidence_is_not_avoided_by_having_no_data():
     assert umpbt.sample_size_for(umpbt.NormalMean, 0, power=0.95, outcome=NOT_FOR_ALTERNATIVE) == 1
 
 
+def test_a_scipy_distribution_as_the_true_effect():
+    n = np.arange(1, 200)
+    power = stats.norm.sf(stats.norm.isf(0.05), 0.5 * np.sqrt(n), np.sqrt(1 + 0.04 * n))
+    assert umpbt.sample_size_for(umpbt.NormalMean, stats.norm(0.5, 0.2), alternative="greater") == n[power >= 0.8][0]
+
+
 def test_low_and_priors_broadcast():
     low, point = np.array([[1 / 3], [1 / 30]]), np.array([0.2, 0.5, 1])
     z = stats.norm.ppf(0.8)
@@ -146,6 +152,10 @@ def test_goals_that_are_refused():
     ]:
         with pytest.raises(error, match=message):
             umpbt.sample_size_for(umpbt.NormalMean, 0, **options)
+    with pytest.raises(TypeError, match="give gamma"):  # a count's γ jumps about under a level
+        umpbt.sample_size_for(umpbt.Poisson, 0.28, rate0=0.21, outcome="for_null")
+    with pytest.raises(ValueError, match=r"p0\[1\] is nan"):
+        umpbt.sample_size_for(umpbt.Binomial, 0.3, p0=[0.5, np.nan])
     effects = pd.Series([0.3, 0.5], ["a", "b"])
     with pytest.raises(ValueError, match="prior must have the labels"):
         umpbt.sample_size_for(umpbt.NormalMean, effects, prior=priors.Point(effects[::-1]))

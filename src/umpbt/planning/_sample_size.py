@@ -115,10 +115,8 @@ def sample_size_for(
     if prior is not None:
         require_same("prior", (prior := as_prior(prior, "prior")).labels, labels)
     options = {"alternative": alternative, "prior": prior} | {name: given[name] for name in thresholds}
-    if counted["inconclusive"] == counted["for_null"] and low is not None:
+    if not (uses_low := counted["inconclusive"] != counted["for_null"]) and low is not None:
         raise TypeError("low has no bearing on this outcome, which depends only on whether the Bayes factor exceeds γ")
-    if counted["inconclusive"] != counted["for_null"] and prior is not None and alpha is not None:
-        raise TypeError("give gamma for this outcome: with a prior, the γ of a level alpha falls below 1 as n grows")
     wanted = OPEN_UNIT.view(given["power"], "power")
     goal = wanted * ROUNDING if counted["inconclusive"] else wanted
     plan = Plan(
@@ -127,6 +125,8 @@ def sample_size_for(
     smallest = find_least(plan.model_at) if least is None else LEAST.view(given["least"], "least")
     if not (first := plan.model_at(smallest)).has_distribution:
         raise ValueError("model has no power, because it was given no distribution for y")
+    if uses_low and gamma is log_gamma is None and (first.discrete if prior is None else alpha is not None):
+        raise TypeError("give gamma for this outcome: with a count or a prior, the γ of a level does not hold steady")
     if not is_prior(truth := plan.theta_at(smallest)):
         truth = first.theta_domain.view(truth, "theta")
     common_shape(
@@ -135,7 +135,7 @@ def sample_size_for(
     lasting = lasting or counted["inconclusive"]
     n = (plan.lasting_success if lasting else plan.first_success)(smallest, first.discrete)
     if holds_anywhere(unreached := n > MOST):
-        _refuse_goal(plan, unreached, truth, wanted, lasting)
+        _refuse_goal(plan, unreached, smallest, truth, wanted, lasting)
     return n.astype(np.int64)[()]  # type: ignore[no-any-return]
 
 
@@ -148,8 +148,11 @@ def _read_outcome(outcome: Any) -> dict[str, bool]:
     return {name: name in names for name in EvidenceRates._fields}
 
 
-def _refuse_goal(plan: Plan, unreached: Any, theta: Any, wanted: Float, lasting: bool) -> None:
+def _refuse_goal(plan: Plan, unreached: Any, least: Float, theta: Any, wanted: Float, lasting: bool) -> None:
     """Say why no n will do."""
+    for part in plan.model_at(least), plan.options["prior"], theta:
+        for name, value in getattr(part, "parameters", {}).items():
+            refuse(np.isnan(value), name, value, "a number")
     if plan.rising and not is_prior(theta):
         refuse(
             unreached, "theta", theta, "far enough from the null, on the side tested, for n ≤ 1e12 to reach the power"

@@ -30,8 +30,8 @@ MOST_TABLES = 1e9  # over the sample sizes of one tooth
 ROUGH = 1e-4  # the error of a first look at each sample size, which takes a third of the tables
 ROUNDING = 1 - 1e-14  # so that a ratio of 1 / 49 makes the larger group 49 times the smaller, and not one more
 TOO_CLOSE = (
-    "far enough from p2, on the side tested, for a search of 1e9 tables to reach the power (for large groups, "
-    "sample_size with cohens_w is close)"
+    "far enough from p2, on the side tested, for a search of 1e9 tables to reach the power with this test and "
+    "ratio (if every count is large, sample_size with cohens_w is close)"
 )
 
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from umpbt._base import Model
 from umpbt._base.densities import as_prior, is_prior
-from umpbt._base.rule import EvidenceRates
 from umpbt._interop.labels import align, require_same
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative, Float
@@ -142,10 +141,10 @@ def sample_size_for(
 def _read_outcome(outcome: Any) -> dict[str, bool]:
     """Whether each of the three outcomes counts."""
     listed = outcome if isinstance(outcome, Collection) and not isinstance(outcome, str) else [outcome]
-    names = {check_choice(name, "outcome", EvidenceRates._fields) for name in listed}
+    names = {check_choice(name, "outcome", get_args(Outcome)) for name in listed}
     if len(names) not in (1, 2) or names == {"inconclusive"}:
         raise ValueError(f"outcome must be 'for_alternative', 'for_null' or two of the three, not {outcome!r}")
-    return {name: name in names for name in EvidenceRates._fields}
+    return {name: name in names for name in get_args(Outcome)}
 
 
 def _refuse_goal(plan: Plan, unreached: Any, least: Float, theta: Any, wanted: Float, lasting: bool) -> None:

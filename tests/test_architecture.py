@@ -63,7 +63,7 @@ def test_imports_run_down_the_layers(module):
 def test_folders_stay_small():
     paths = (path for path in SOURCE.rglob("*") if path.suffix in (".py", ".pyx", ".pxd") and path.stem != "__init__")
     modules = Counter(folder for folder, _ in {(path.parent, path.stem) for path in paths})
-    assert not {folder.name: count for folder, count in modules.items() if count > 17}
+    assert not {folder.name: count for folder, count in modules.items() if count > 15}
 
 
 def test_modules_seldom_reach_into_other_objects():

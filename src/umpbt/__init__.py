@@ -9,13 +9,13 @@ from umpbt._support.validation import Domain, NoUMPBTError
 from umpbt.models._binomial import Binomial, NegativeBinomial
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._correlation import Correlation
-from umpbt.models._custom import CustomModel
 from umpbt.models._effect_sizes import CohensD, CohensF, CohensW
-from umpbt.models._exponential_family import ExponentialFamily
 from umpbt.models._fisher_f import FisherF
 from umpbt.models._gamma import Exponential, NormalVariance
 from umpbt.models._normal_mean import NormalMean
 from umpbt.models._odds_ratio import OddsRatio
+from umpbt.models._own.custom import CustomModel
+from umpbt.models._own.exponential_family import ExponentialFamily
 from umpbt.models._poisson import Poisson
 from umpbt.models._student_t import StudentT
 from umpbt.planning._chi_squared import sample_size

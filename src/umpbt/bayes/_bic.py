@@ -11,10 +11,10 @@ from umpbt._support.evaluate import evaluate
 from umpbt.models._binomial import Binomial
 from umpbt.models._correlation import Correlation
 from umpbt.models._effect_sizes import CohensD, CohensF, CohensW
-from umpbt.models._exponential_family import ExponentialFamily
 from umpbt.models._gamma import GammaScale
 from umpbt.models._normal_mean import NormalMean
 from umpbt.models._odds_ratio import OddsRatio
+from umpbt.models._own.exponential_family import ExponentialFamily
 from umpbt.procedures._table_result import TableResult
 
 

@@ -31,7 +31,7 @@ from umpbt._support.validation import (
 )
 from umpbt._support.whole_numbers import first_whole
 from umpbt.models._draws import require_drawable
-from umpbt.models._ladder import ladder
+from umpbt.models._own.ladder import ladder
 
 LEAST_TAIL = 1e-300  # below this, SciPy's tail probabilities underflow
 POINTER = "see whether a UMPBT exists with umpbt.existence.check"

@@ -12,8 +12,8 @@ from umpbt._base.contract import Match
 from umpbt._support.typing import Float
 from umpbt._support.user_functions import Function, call, require_function
 from umpbt._support.validation import FINITE
-from umpbt.models._custom_side import CustomSide
-from umpbt.models._user_model import UserModel
+from umpbt.models._own.custom_side import CustomSide
+from umpbt.models._own.user_model import UserModel
 
 
 class CustomModel(UserModel):

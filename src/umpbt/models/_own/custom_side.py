@@ -9,8 +9,8 @@ from umpbt._support.report import show_exp
 from umpbt._support.typing import FloatArray
 from umpbt._support.user_functions import Function, root_between
 from umpbt._support.validation import NoUMPBTError
-from umpbt.models._ladder import first_rung, ladder, middle_rung, rung_at, rungs_near
-from umpbt.models._user_model import POINTER, Side
+from umpbt.models._own.ladder import first_rung, ladder, middle_rung, rung_at, rungs_near
+from umpbt.models._own.user_model import POINTER, Side
 
 NOISE = 1e-6  # in log g, relative to its size, before a dip counts as a fault of shape, or a rise as real
 NEAR = 28  # rungs: a factor of about 1000

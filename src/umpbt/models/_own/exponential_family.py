@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.user_functions import Function, call, require_function, root_between
 from umpbt._support.validation import FINITE, POSITIVE, holds_anywhere
-from umpbt.models._user_model import POINTER, Side, UserModel
+from umpbt.models._own.user_model import POINTER, Side, UserModel
 
 
 class ExponentialFamily(UserModel):

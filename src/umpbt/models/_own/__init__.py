@@ -1,0 +1,1 @@
+"""Models made of the functions that a user gives."""

@@ -20,15 +20,16 @@ from umpbt._base.threshold import Threshold
 from umpbt._support.arrays import unravel
 from umpbt._support.grouping import at_places
 from umpbt._support.immutable import Selection
-from umpbt._support.quadrature import AFTER, BEFORE, Estimate, Nodes, estimate, first_panels, log_integrals
-from umpbt._support.typing import Alternative, Float
+from umpbt._support.quadrature import AFTER, BEFORE, Estimate, Nodes, estimate, first_panels, log_integrals, log_total
+from umpbt._support.typing import Alternative, Float, FloatArray
 from umpbt._support.validation import describe_first, first_index, holds_anywhere
 
-PANELS_AT_ONCE = 2**16  # if every element of a chunk needed its most; the usual ones then stay in the cache
+PANELS_AT_ONCE = 2**18  # if every element of a chunk needed its most; the usual ones then stay in the cache
 GREATEST_DOUBT = 1e-7  # of one panel, in a log Bayes factor relative to 1 + its size, or in a probability
-PROBES = np.append(0, np.outer([-1, 1], 16.0 ** np.arange(-11, 1)))  # from the peak, in units of the prior's scale
+PROBES = np.append(0, np.outer([-1, 1], 32.0 ** np.arange(-8, 4)))  # from the peak, in units of the prior's scale
+REACHES = np.outer([-1, 1], [9, 12, 18, 30, 60, 200, 2e3, 1e5]).ravel()  # the same, in standard errors
 LEAST_MASS = 1e-290  # less is none, since its share beyond a point would underflow
-LOG_LEAST_ERROR = -32.0  # of a probability; the models' tails are good to about 1e-16
+LOG_LEAST_ERROR = -32.0  # in a probability, or relative to a Bayes factor; the models' tails are good to about 1e-16
 
 
 class Integrand(NamedTuple):
@@ -59,6 +60,22 @@ class Integrand(NamedTuple):
             return self.log_g(theta)
         return np.log(self._of_model(partial(self.model.probability_beyond, tail=self.tail), theta))
 
+    def extent(self, peak: FloatArray, scale: Float, first: Float, last: Float) -> tuple[Any, Any, Any]:
+        """About the standard error, and the θ on each side of the peak beyond which g is too low to matter.
+
+        Since g is monotone in y, its fall from the peak also bounds how far a tail probability is from 0 or 1.
+        """
+        probes = np.minimum(np.maximum(peak + scale * PROBES, first), last)
+        heights = self.log_g(probes)
+        falls = np.sqrt(2 * (heights[:, :1] - heights))
+        width = (abs(probes - peak) / np.minimum(falls, 32)).min(axis=1, keepdims=True, initial=np.inf, where=falls > 1)
+        # The less of the prior there is at the peak, the further g must fall.
+        share = 0 if self.tail else self.prior.log_density(self.model, peak, 0 * peak) + np.log(np.fmin(width, scale))
+        probes = np.minimum(np.maximum(peak + width * REACHES, first), last)
+        beyond = self.log_g(probes) < heights[:, :1] + np.minimum(share, 0) + LOG_LEAST_ERROR
+        start = np.where(beyond & (probes < peak), probes, first).max(axis=1, keepdims=True)
+        return width, start, np.where(beyond & (probes > peak), probes, last).min(axis=1, keepdims=True)
+
     def _of_model(self, hook: Callable[[Float, Float], Float], theta: Float) -> Any:
         if self.places is None:
             return hook(self.y, theta)
@@ -79,7 +96,7 @@ def best_fit(model: ModelContract, y: Float) -> Any:
 class Density(ChosenPrior):
     """A prior that is spread over θ. It is cut to θ's range and to the alternative's side, and renormalised."""
 
-    _most_panels = 512  # of one element; only noise needs more of a smooth density
+    _most_panels = 1024  # of one element; only noise needs more of a smooth density
 
     def shortcut(self, model: ModelContract, y: Float, alternative: Alternative) -> Float | None:
         """Hook, optional: `log_bf` in a quicker way, or None if this model has none; NaN for elements that it lacks."""
@@ -178,40 +195,39 @@ class Density(ChosenPrior):
 
     def _log_integrals(self, select: Callable[[Any], Integrand], count: int, side: int) -> tuple[Any, Any]:
         """The log integrals, and the logs of their errors, for `count` elements which `select` gives as columns."""
-        prior, model, _, tail, peak, _ = each = select(slice(None))
+        prior, model, y, tail, peak, _ = each = select(slice(None))
         (least, most), (centre, scale) = prior._ends(model), prior.bulk(model)
         low = np.maximum(least, model.null) if side > 0 else least
         high = np.minimum(most, model.null) if side < 0 else most
-        # The last sliver at each end, which may hold a pole or an infinite tail, is weighed as a whole.
+        # The panels stop just short of any pole, and of infinity.
         first = np.maximum(np.maximum(low, -FARTHEST), np.nextafter(least + 1 / FARTHEST, np.inf))
         last = np.minimum(np.minimum(high, FARTHEST), np.nextafter(most - 1 / FARTHEST, -np.inf))
-        below = prior.mass_beyond(model, first, -1) - prior.mass_beyond(model, low, -1)
-        above = prior.mass_beyond(model, last, 1) - prior.mass_beyond(model, high, 1)
+        peak = np.minimum(np.maximum(peak + np.zeros((count, 1)), first), last)
+        width, start, stop = each.extent(peak, scale, first, last)
 
-        anchors: Any = np.empty((count, 4))
-        anchors[:, :1], anchors[:, 1:2], anchors[:, 2:3], anchors[:, 3:] = first, peak, centre, last
-        anchors = np.minimum(np.maximum(anchors, first), last)
-        peak, centre, at_ends = anchors[:, 1:2], anchors[:, 2:3], each.log_value(anchors[:, ::3])
-        slivers = np.logaddexp(*_defined(np.array([at_ends[:, :1] + np.log(below), at_ends[:, 1:] + np.log(above)])))
-
-        # How far g takes to fall from its peak: the standard error, if that is within the range.
-        probes = np.minimum(np.maximum(peak + scale * PROBES, first), last)
-        heights = each.log_g(probes)
-        falls = np.sqrt(2 * (heights[:, :1] - heights))
-        width = (abs(probes - peak) / np.minimum(falls, 16)).min(axis=1, keepdims=True, initial=np.inf, where=falls > 1)
-
-        anchors = np.sort(anchors)
+        anchors = np.concatenate([start, peak, np.minimum(np.maximum(centre, start), stop), stop], axis=1)
+        anchors.sort()
         room = np.minimum(anchors - least, most - anchors)
         gaps = np.minimum(room, 2 * np.minimum(abs(anchors - peak) + width, abs(anchors - centre) + scale))
         singular = (gaps == room) & ((anchors == first) & (low == least) | (anchors == last) & (high == most))
+
+        # What lies beyond the panels is weighed as a whole, by the value at their end.
+        below = prior.mass_beyond(model, start, -1) - prior.mass_beyond(model, low, -1)
+        above = prior.mass_beyond(model, stop, 1) - prior.mass_beyond(model, high, 1)
+        at_ends = each.log_value(anchors[:, ::3])
+        rest = _defined(at_ends + np.log(np.concatenate([below, above], axis=1)))
         total, error = log_integrals(
             lambda nodes: self._estimate(select(nodes.owner), nodes),
             *first_panels(anchors, gaps, singular),
-            slivers[:, 0],
+            log_total(rest),
             LOG_LEAST_ERROR if tail else -np.inf,
             self._most_panels,
         )
-        return np.where((at_ends == np.inf).any(axis=1) & np.isinf(each.y).ravel(), np.inf, total), error
+        if tail:
+            return total, error
+        early = np.concatenate([start > first, stop < last], axis=1)  # where that is only a bound
+        total[(at_ends == np.inf).any(axis=1) & np.isinf(y).ravel()] = np.inf
+        return total, np.maximum(error, rest.max(axis=1, initial=-np.inf, where=early))
 
     def _estimate(self, each: Integrand, nodes: Nodes) -> Estimate:
         values = nodes.evaluate(each.log_value)

@@ -34,6 +34,9 @@ def log_g(model, y, theta):
             return reference.chi2_log_bf(y, given["df"], n * theta**2 if n else theta)
         case "FisherF" | "CohensF":
             return reference_t_and_f.f_log_bf(y, given["dfn"], given["dfd"], n * theta**2 if n else theta)
+        case "Correlation":
+            ratio = mp.hyp2f1(0.5, 0.5, n - 0.5, (1 + theta * y) / 2) / mp.hyp2f1(0.5, 0.5, n - 0.5, 0.5)
+            return (n - 1) / 2 * mp.log(1 - theta**2) + (1.5 - n) * mp.log(1 - theta * y) + mp.log(ratio)
         case "StudentT":
             return reference_t_and_f.t_log_bf(y, given["df"], theta)
         case "CohensD":
@@ -117,12 +120,19 @@ def random_case(rng, name):
         "StudentT": (n,),
         "FisherF": (df, n),
         "CohensD": (n,),
+        "Correlation": (n + 2,),
         "CohensW": (n, df),
         "CohensF": (n + df, df),
     }
     model = getattr(umpbt, name)(*arguments.get(name, (n, spread(0.1, 10))))
     low, high, null = model.theta_domain.low, model.theta_domain.high, float(model.null)
-    unit = 30 if name in ("ChiSquared", "FisherF", "StudentT") else min(null, 1 - null) if high == 1 else abs(null) or 1
+    unit = (
+        30
+        if name in ("ChiSquared", "FisherF", "StudentT")
+        else min(null - low, 1 - null)
+        if high == 1
+        else abs(null) or 1
+    )
     truth = np.clip(null + unit * rng.normal() * spread(1e-5, 3), low + 0.01, high - 0.01)
     y = float(model.draw(np.float64(truth), (1,), rng)[0])
     if rng.random() < 0.15 and np.isfinite(end := model.extreme(rng.choice([-1, 1]))):

@@ -13,7 +13,8 @@ import umpbt
 from umpbt.priors import Beta, Cauchy, Moment, Normal, StudentT
 
 CLOSED_G = ["NormalMean", "Binomial", "NegativeBinomial", "Poisson", "Exponential", "NormalVariance"]
-SLOW_G = ["OddsRatio", "ChiSquared", "CohensW", "FisherF", "CohensF", "StudentT", "CohensD"]  # tested with the kernels
+# These take g from the model, whose own tests hold it to mpmath.
+SLOW_G = ["OddsRatio", "ChiSquared", "CohensW", "FisherF", "CohensF", "StudentT", "CohensD", "Correlation"]
 
 
 def by_quadrature(prior):
@@ -26,7 +27,8 @@ def log_bf(model, prior, y, alternative=None):
 
 
 def assert_accurate(found, expected):
-    assert np.all(np.abs(found - expected) <= 1e-10 * np.maximum(1, np.abs(expected))), (found, expected)
+    size = np.clip(np.abs(expected), 1, 1e300)
+    assert_allclose(found / size, expected / size, rtol=0, atol=1e-10, equal_nan=False)
 
 
 @pytest.mark.parametrize("name", CLOSED_G + SLOW_G)
@@ -125,6 +127,16 @@ def test_the_bayes_factor_is_monotone_to_the_ends_of_the_range(model, prior):
     y = np.unique(np.clip([*-y, 0, *y], 0 if hasattr(model, "theta0") else model.extreme(-1), model.extreme(1)))
     found = np.arcsinh(np.clip(log_bf(model, prior, y, "greater"), -1e305, 1e305))
     assert np.all(np.diff(found) * model.direction > -1e-9)
+
+
+def test_a_statistic_that_no_theta_inside_the_range_can_give():
+    assert log_bf(umpbt.Exponential(1, 2), Normal(0.2), 0.0) == np.inf  # g is 2 / θ
+    assert_accurate(log_bf(umpbt.Exponential(1, 2), Normal(1e-9), 0.0, "greater"), -1e-9 / np.sqrt(2 * np.pi))
+    assert_array_equal(log_bf(umpbt.Correlation(20), Cauchy(0.3), [-1, 1]), np.inf)
+    with mp.workdps(30):  # this prior falls faster than g rises
+        model, density = umpbt.Correlation(5), lambda x: (1 - x * x) ** 5 / mp.beta(0.5, 6)
+        expected = mp.quad(lambda x: mp.exp(reference_densities.log_g(model, 1, x)) * density(x), [-1, 0, 1 - 1e-15])
+    assert_accurate(log_bf(model, Beta(6, 6), 1.0), float(mp.log(expected)))
 
 
 def test_an_element_has_the_same_bits_alone_and_missing_ones_give_nan():

@@ -60,7 +60,11 @@ class Integrand(NamedTuple):
             return self.log_g(theta)
         return np.log(self._of_model(partial(self.model.probability_beyond, tail=self.tail), theta))
 
-    def extent(self, peak: FloatArray, scale: Float, first: Float, last: Float) -> tuple[Any, Any, Any]:
+    def is_extreme(self) -> Any:
+        """Whether y is at an end of its range."""
+        return self._of_model(lambda y, _: (y == self.model.extreme(-1)) | (y == self.model.extreme(1)), self.y) > 0
+
+    def extent(self, peak: FloatArray, scale: Float, room: Any, first: Float, last: Float) -> tuple[Any, Any, Any]:
         """About the standard error, and the θ on each side of the peak beyond which g is too low to matter.
 
         Since g is monotone in y, its fall from the peak also bounds how far a tail probability is from 0 or 1.
@@ -70,7 +74,8 @@ class Integrand(NamedTuple):
         falls = np.sqrt(2 * (heights[:, :1] - heights))
         width = (abs(probes - peak) / np.minimum(falls, 32)).min(axis=1, keepdims=True, initial=np.inf, where=falls > 1)
         # The less of the prior there is at the peak, the further g must fall.
-        share = 0 if self.tail else self.prior.log_density(self.model, peak, 0 * peak) + np.log(np.fmin(width, scale))
+        near = np.minimum(np.minimum(width, scale), room)
+        share = 0 if self.tail else self.prior.log_density(self.model, peak, 0 * peak) + np.log(near)
         probes = np.minimum(np.maximum(peak + width * REACHES, first), last)
         beyond = self.log_g(probes) < heights[:, :1] + np.minimum(share, 0) + LOG_LEAST_ERROR
         start = np.where(beyond & (probes < peak), probes, first).max(axis=1, keepdims=True)
@@ -195,7 +200,7 @@ class Density(ChosenPrior):
 
     def _log_integrals(self, select: Callable[[Any], Integrand], count: int, side: int) -> tuple[Any, Any]:
         """The log integrals, and the logs of their errors, for `count` elements which `select` gives as columns."""
-        prior, model, y, tail, peak, _ = each = select(slice(None))
+        prior, model, _, tail, peak, _ = each = select(slice(None))
         (least, most), (centre, scale) = prior._ends(model), prior.bulk(model)
         low = np.maximum(least, model.null) if side > 0 else least
         high = np.minimum(most, model.null) if side < 0 else most
@@ -203,7 +208,7 @@ class Density(ChosenPrior):
         first = np.maximum(np.maximum(low, -FARTHEST), np.nextafter(least + 1 / FARTHEST, np.inf))
         last = np.minimum(np.minimum(high, FARTHEST), np.nextafter(most - 1 / FARTHEST, -np.inf))
         peak = np.minimum(np.maximum(peak + np.zeros((count, 1)), first), last)
-        width, start, stop = each.extent(peak, scale, first, last)
+        width, start, stop = each.extent(peak, scale, np.minimum(peak - least, most - peak), first, last)
 
         anchors = np.concatenate([start, peak, np.minimum(np.maximum(centre, start), stop), stop], axis=1)
         anchors.sort()
@@ -226,7 +231,13 @@ class Density(ChosenPrior):
         if tail:
             return total, error
         early = np.concatenate([start > first, stop < last], axis=1)  # where that is only a bound
-        total[(at_ends == np.inf).any(axis=1) & np.isinf(y).ravel()] = np.inf
+        if holds_anywhere(extreme := each.is_extreme()):
+            # There g may be infinite, or have a pole at an end of θ's range that is too strong to integrate.
+            for end, edge, bound in () if model.discrete else ((least, first, low), (most, last, high)):
+                theta = end + (edge - end) * np.full((count, 2), [1, 1024])
+                logs = each.log_g(theta) + prior.log_density(model, theta, 0 * theta) + np.log(abs(theta - end))
+                total[(extreme & (bound == end) & (logs[:, :1] - logs[:, 1:] > -1e-9))[:, 0]] = np.inf
+            total[(extreme & (at_ends == np.inf)).any(axis=1)] = np.inf
         return total, np.maximum(error, rest.max(axis=1, initial=-np.inf, where=early))
 
     def _estimate(self, each: Integrand, nodes: Nodes) -> Estimate:

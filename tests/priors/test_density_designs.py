@@ -81,6 +81,14 @@ def test_at_one_gamma_no_prior_is_more_powerful_than_the_umpbt(model, seed):
     assert np.all(model.design(prior=prior, gamma=gamma, alternative=side).power(theta) <= best.power(theta) + 1e-12)
 
 
+def test_a_bayes_factor_that_is_infinite_only_at_the_end_of_the_range():
+    design = umpbt.Exponential(1, 2).design(prior=Normal(0.2), alpha=0.01)
+    assert design.critical_lower == 0
+    assert_allclose(design.critical_upper, stats.expon(scale=2).isf(0.01))
+    design = umpbt.Correlation(4).design(prior=Normal(0.2, 0.2), alpha=0.01)
+    assert_allclose([design.critical_lower, design.critical_upper], [-1, 0.98])  # r is uniform under the null
+
+
 def test_a_narrow_prior_at_the_umpbts_alternative_has_its_power():
     best = umpbt.CohensD(20).design(gamma=6, alternative="greater")
     design = best.model.design(prior=Normal(1e-6, best.theta), gamma=6, alternative="greater")

@@ -74,7 +74,8 @@ class Curve:
     @np.errstate(all="ignore")
     def crossing(self, log_gamma: Float, tail: int) -> Any:
         """The y beyond which the Bayes factor exceeds γ; infinite if it never does, or always does."""
-        root = self._root(lambda y: (self.log_bf(y) - log_gamma) / (1 + np.abs(log_gamma)), tail)
+        goal = np.minimum(log_gamma, 1e300)  # the other tail's value may be infinite, at the end of its range
+        root = self._root(lambda y: (self.log_bf(y) - goal) / (1 + np.abs(goal)), tail)
         return align_with_counts(root, tail, self.log_bf, log_gamma) if self.model.discrete else root
 
     def regions(self, log_gamma: Float) -> tuple[Region, ...]:
@@ -105,7 +106,10 @@ class Curve:
 
         if not self.model.discrete:
             y = self._root(excess, tail)
-            return np.where(np.isinf(y), np.inf, cleared(np.where(np.isinf(y), np.nan, y)[()]))[()]
+            never, y = np.isinf(y), np.where(np.isinf(y), np.nan, y)[()]
+            if len(self.tails) == 2 and not self.even:  # a leap in this tail's last floats passes for a root
+                never = never | (excess(y) < -1e-3)
+            return np.where(never, np.inf, cleared(y))[()]
         inner, outer = np.ceil(tail * self._lowest(tail)), tail * self._within_range(tail * np.inf)
         missed = (at_end := excess(tail * outer)) < -TIE
         guess = np.where(missed | np.isnan(at_end), np.nan, tail * self.model.neutral + 5 * self._spread)
@@ -124,7 +128,9 @@ class Curve:
 
         guess = 2 + 0 * excess(at(2.0))  # of the whole shape, and missing where the function is
         rung = first_whole(lambda rung: excess(at(rung)) > 0, -RUNGS - 1, RUNGS + 1, guess)
-        root = solve(excess, at(rung - 1), at(rung), NOISE)
+        root = solve(excess, at(rung - 1), outer := at(rung), NOISE)
+        # A curve may leap at the very end of the range, where a root at 0 cannot be closed in on.
+        root = np.where(np.isnan(root) & (outer == self.model.extreme(tail)), outer, root)
         never = (rung > RUNGS) | (lowest == self._within_range(tail * np.inf)) & ~np.isnan(rung)
         return np.where(never, tail * np.inf, np.where(rung == -RUNGS, -tail * np.inf, root))[()]
 

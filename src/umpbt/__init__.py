@@ -23,15 +23,15 @@ from umpbt.planning._effect_size import cell_probabilities, cohens_w
 from umpbt.planning._sample_size import sample_size_for
 from umpbt.planning._two_proportions import two_proportions_power, two_proportions_sample_size
 from umpbt.procedures._exact import binomial_test, poisson_test
-from umpbt.procedures._fisher import fisher_test
-from umpbt.procedures._goodness_of_fit import goodness_of_fit_test
 from umpbt.procedures._likelihood_ratio import likelihood_ratio_test
 from umpbt.procedures._other_results import from_result
 from umpbt.procedures._pvalues import from_pvalue
 from umpbt.procedures._quadratic_forms import score_test, wald_test
 from umpbt.procedures._statistics import from_chi2, from_f, from_r, from_t, from_z
-from umpbt.procedures._table_result import TableResult
-from umpbt.procedures._tables import contingency_test
+from umpbt.procedures._tables.contingency import contingency_test
+from umpbt.procedures._tables.fisher import fisher_test
+from umpbt.procedures._tables.goodness_of_fit import goodness_of_fit_test
+from umpbt.procedures._tables.result import TableResult
 from umpbt.simulation._designs import simulate
 from umpbt.simulation._results import Simulation, TableSimulation
 from umpbt.simulation._tables import simulate_tables

@@ -15,7 +15,7 @@ from umpbt.models._gamma import GammaScale
 from umpbt.models._normal_mean import NormalMean
 from umpbt.models._odds_ratio import OddsRatio
 from umpbt.models._own.exponential_family import ExponentialFamily
-from umpbt.procedures._table_result import TableResult
+from umpbt.procedures._tables.result import TableResult
 
 
 class Deviance(NamedTuple):

@@ -16,7 +16,7 @@ from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, check_choice, common_shape, refuse
 from umpbt.bayes._dirichlet import albert, empirical, gunel_dickey
 from umpbt.bayes._dirichlet.gunel_dickey import Fixed
-from umpbt.procedures._counts import read_table, table_statistics
+from umpbt.procedures._tables.counts import read_table, table_statistics
 
 PRECISION = Domain("between 1e-100 and 1e100", 1e-100, 1e100)
 CONCENTRATION = Domain("from 0.01 to 1e6", 0.01, 1e6, missing=True)

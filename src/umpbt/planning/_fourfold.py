@@ -13,7 +13,7 @@ from umpbt._support.typing import Alternative, Float, FloatArray
 from umpbt.models._binomial import Binomial
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._odds_ratio import OddsRatio
-from umpbt.procedures._counts import table_statistics
+from umpbt.procedures._tables.counts import table_statistics
 
 NEGLECT = 1e-12  # the most that the tables left out can hold
 BLOCK = 2**15  # tables tested at once, which fit in the cache

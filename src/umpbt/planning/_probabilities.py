@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from umpbt._interop.labels import align, labels_of
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, common_shape, describe_first, refuse
-from umpbt.procedures._counts import table_statistics
+from umpbt.procedures._tables.counts import table_statistics
 
 PROBABILITY = Domain("from 0 to 1", 0, 1)
 SUM_TOLERANCE = 1e-6  # enough for float32's rounding

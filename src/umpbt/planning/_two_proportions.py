@@ -19,7 +19,7 @@ from umpbt.models._odds_ratio import OddsRatio
 from umpbt.planning._crossing import find_crossing
 from umpbt.planning._fourfold import chi_squared_verdicts, fisher_verdicts, likely_range, rejection_rate
 from umpbt.planning._probabilities import PROBABILITY
-from umpbt.procedures._counts import KERNEL, Statistic
+from umpbt.procedures._tables.counts import KERNEL, Statistic
 
 Sizes: TypeAlias = np.int64 | NDArray[np.int64]
 

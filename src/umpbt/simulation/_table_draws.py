@@ -9,7 +9,7 @@ from umpbt import _core
 from umpbt._support.grouping import group
 from umpbt._support.typing import FloatArray
 from umpbt.models._chi_squared import ChiSquared
-from umpbt.procedures._counts import Statistic, table_statistics
+from umpbt.procedures._tables.counts import Statistic, table_statistics
 from umpbt.simulation._chunks import TestedDraws
 from umpbt.simulation._multinomial import multinomial_sampler
 

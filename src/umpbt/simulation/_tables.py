@@ -13,7 +13,7 @@ from umpbt._base.threshold import read_threshold
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import HUGE, check_choice, check_flags, common_shape
 from umpbt.models._chi_squared import ChiSquared
-from umpbt.procedures._counts import Statistic
+from umpbt.procedures._tables.counts import Statistic
 from umpbt.simulation._chunks import Study
 from umpbt.simulation._driver import Seed, check_extent, run
 from umpbt.simulation._population import read_population

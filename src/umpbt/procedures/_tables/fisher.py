@@ -14,8 +14,8 @@ from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative
 from umpbt._support.validation import refuse
 from umpbt.models._odds_ratio import MARGIN, MAX_TOTAL, OddsRatio
-from umpbt.procedures._counts import read_table
 from umpbt.procedures._designs import run_test
+from umpbt.procedures._tables.counts import read_table
 
 CELL = replace(MARGIN, missing=True)
 

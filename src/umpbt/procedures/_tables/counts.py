@@ -14,8 +14,8 @@ from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import check_choice, check_flags, describe_first
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.procedures._designs import Options, design_for
-from umpbt.procedures._table_result import TableResult
-from umpbt.procedures._totals import find_totals
+from umpbt.procedures._tables.result import TableResult
+from umpbt.procedures._tables.totals import find_totals
 
 Statistic: TypeAlias = Literal["pearson", "likelihood-ratio", "neyman"]
 

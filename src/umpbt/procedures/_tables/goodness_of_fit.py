@@ -22,10 +22,10 @@ from umpbt._support.validation import (
     holds_anywhere,
     refuse,
 )
-from umpbt.procedures._categories import read_categories
-from umpbt.procedures._counts import Statistic, conclude, refuse_untestable, table_statistics
 from umpbt.procedures._designs import Options
-from umpbt.procedures._table_result import TableResult
+from umpbt.procedures._tables.categories import read_categories
+from umpbt.procedures._tables.counts import Statistic, conclude, refuse_untestable, table_statistics
+from umpbt.procedures._tables.result import TableResult
 
 WHOLE = Domain("a whole number", -1e15, 1e15, whole=True)
 

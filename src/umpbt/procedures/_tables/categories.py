@@ -9,8 +9,8 @@ from umpbt._interop.counts import COUNT, Counts, Roles, as_labels
 from umpbt._interop.labels import Labels
 from umpbt._support.typing import FloatArray
 from umpbt._support.validation import Domain, check_flags
-from umpbt.procedures._counts import read_counts
-from umpbt.procedures._totals import find_totals
+from umpbt.procedures._tables.counts import read_counts
+from umpbt.procedures._tables.totals import find_totals
 
 EXPECTED = Domain(f"probabilities or counts, from 0 to {COUNT.high:g}", 0, COUNT.high)
 

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from umpbt._interop.counts import COUNT, IntoFrame, Names, Roles
 from umpbt._support.threads import threaded
 from umpbt._support.validation import check_flags
-from umpbt.procedures._counts import Statistic, conclude, read_table, refuse_untestable, table_statistics
 from umpbt.procedures._designs import Options
-from umpbt.procedures._table_result import TableResult
+from umpbt.procedures._tables.counts import Statistic, conclude, read_table, refuse_untestable, table_statistics
+from umpbt.procedures._tables.result import TableResult
 
 
 @threaded

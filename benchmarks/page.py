@@ -20,7 +20,6 @@ from umpbt import _core
 
 FOLDER = Path(__file__).parents[1] / "docs/measured"
 SIZES = 1, 10**3, 10**6
-HUGE = 10**7
 
 
 def figure(value):
@@ -42,10 +41,6 @@ def largest_ratios():
     """Each job's ratio at its large size."""
     rng = np.random.default_rng()
     return {job.name: measure(job, min(SIZES[-1], job.largest), rng).ratio for job in all_jobs()}
-
-
-def huge_ratios(rng):
-    return {job.name: measure(job, HUGE, rng).ratio if job.largest >= HUGE else np.nan for job in all_jobs()}
 
 
 def ratios_on(simd):
@@ -104,7 +99,6 @@ def write(rng):
         sizes = sorted({min(size, job.largest) for size in SIZES})
         results.append((job, [measure(job, size, rng, context=size == sizes[-1]) for size in sizes]))
     others = {f"large, {simd}": ratios_on(simd) for simd in _core.SUPPORTED if simd != _core.SIMD}
-    others = {"1e7": huge_ratios(rng), **others}
     logarithms = system.logarithms_per_bayes_factor(rng)
     per_size = [f"{what} at {size:.0e}" for size in system.SIZES for what in ("ns", "bytes", "2 threads")]
     parts = [

@@ -30,7 +30,7 @@ def run(*arguments):
 
 def test_importing_umpbt_loads_nothing_heavy():
     loaded = run("-c", "import sys, umpbt; print(*sys.modules)")
-    assert not {"numba", "pandas", "matplotlib", "tqdm", "scipy.stats", "scipy.optimize"} & set(loaded)
+    assert not {"numba", "pandas", "matplotlib", "tqdm", "scipy.special", "scipy.stats", "scipy.optimize"} & set(loaded)
 
 
 def test_numba_gives_the_ufuncs_bits():

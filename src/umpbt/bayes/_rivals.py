@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -121,13 +122,17 @@ def _umpbt(result: Result) -> Any:
     return None
 
 
-def _with_prior(prior: ChosenPrior, *models: type[Model]) -> Callable[[Result], Any]:
-    """A prior's Bayes factor on these models, restricted to the result's side."""
+def _with_prior(make_prior: Callable[[], ChosenPrior], *models: type[Model]) -> Callable[[Result], Any]:
+    """A prior's Bayes factor on these models, restricted to the result's side.
+
+    The prior is made on use, since making one can import `scipy.special`.
+    """
 
     def of_result(result: Result) -> Any:
         if not isinstance(model := result.design.model, models):
             return None
-        return model.design(prior=prior, alternative=result.design.alternative).unchecked_log_bf(result.statistic)
+        design = model.design(prior=make_prior(), alternative=result.design.alternative)
+        return design.unchecked_log_bf(result.statistic)
 
     return of_result
 
@@ -155,10 +160,20 @@ RIVALS = (
     Rival("UMPBT", _umpbt, kind="fixed", detail="at the same threshold"),
     Rival("Gunel-Dickey", _gunel_dickey, kind="fixed", detail="total fixed, concentration 1"),
     Rival(
-        "JZS", _with_prior(Cauchy(2**-0.5), CohensD), kind="fixed", detail="Cauchy, scale 0.707", given_n=(StudentT,)
+        "JZS",
+        _with_prior(partial(Cauchy, 2**-0.5), CohensD),
+        kind="fixed",
+        detail="Cauchy, scale 0.707",
+        given_n=(StudentT,),
     ),
-    Rival("Zellner-Siow", _with_prior(ZellnerSiow(1), CohensF), kind="fixed", detail="scale 1", given_n=(FisherF,)),
-    Rival("Beta", _with_prior(Beta(1, 1), Binomial, Correlation), kind="fixed", detail="uniform"),
+    Rival(
+        "Zellner-Siow",
+        _with_prior(partial(ZellnerSiow, 1), CohensF),
+        kind="fixed",
+        detail="scale 1",
+        given_n=(FisherF,),
+    ),
+    Rival("Beta", _with_prior(partial(Beta, 1, 1), Binomial, Correlation), kind="fixed", detail="uniform"),
     Rival("BIC", bic_of_result, kind="fixed", given_n=(ChiSquared, StudentT, FisherF, NormalMean)),
 )
 

@@ -3,7 +3,8 @@ project(
   version: '0.2.0',
   license: 'MIT',
   meson_version: '>=1.4',
-  default_options: ['buildtype=release', 'c_std=gnu11'],
+  # The limited API slows a call on single numbers, so only the released wheels ask for it.
+  default_options: ['buildtype=release', 'c_std=gnu11', 'python.allow_limited_api=false'],
 )
 
 py = import('python').find_installation(pure: false)

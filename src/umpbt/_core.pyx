@@ -25,9 +25,19 @@ from umpbt._kernels.public import PUBLIC_UFUNCS
 cdef extern from *:
     """
     #if defined(__x86_64__)
-    #define HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    #define HAS_AVX512 (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") \\
-                        && __builtin_cpu_supports("avx512vl"))
+    /* Not __builtin_cpu_supports, which always says no in the runtime library that the wheels are linked with. */
+    #include <cpuid.h>
+    static int usable(unsigned extensions, unsigned registers) {
+        const unsigned basics = bit_AVX | bit_FMA | bit_POPCNT | bit_OSXSAVE;
+        unsigned eax, ebx, ecx, edx, saved;  /* the last: which registers the operating system preserves */
+        if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || basics & ~ecx) return 0;
+        if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) || extensions & ~ebx) return 0;
+        __asm__ volatile("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
+        return !(registers & ~saved);
+    }
+    enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6 };
+    #define HAS_AVX2 usable(bit_AVX2, YMM_STATE)
+    #define HAS_AVX512 usable(bit_AVX2 | bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL, ZMM_STATE)
     #else
     #define HAS_AVX2 0
     #define HAS_AVX512 0
@@ -95,8 +105,8 @@ globals().update(make_ufuncs(SIMD))
 
 ctypedef void (*Scalar)(double, double, double, double*) noexcept nogil
 
-cdef const Loop* public_loops[FUNCTIONS]
-cdef Scalar scalars[FUNCTIONS]
+cdef const Loop* public_loops[<int>FUNCTIONS]
+cdef Scalar scalars[<int>FUNCTIONS]
 C_FUNCTIONS = tuple(kernels("scalar").FUNCTIONS)
 for index, (name, address) in enumerate(kernels("scalar").FUNCTIONS.items()):
     public = globals()[name]

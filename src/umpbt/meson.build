@@ -3,6 +3,7 @@ numpy = declare_dependency(
 )
 cython = meson.get_compiler('cython').cmd_array()
 libm = cc.find_library('m', required: false)
+limited_api = '3.11'  # in force only with -Dpython.allow_limited_api=true
 
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -37,6 +38,7 @@ foreach module, path : kernel_sources
       dependencies: [numpy, libm],
       subdir: 'umpbt/_kernels',
       install: true,
+      limited_api: limited_api,
     )
   endforeach
 endforeach
@@ -50,6 +52,7 @@ foreach path : compiled
     fs.stem(path), path,
     c_args: path == '_core.pyx' ? '-DUFUNC_MODULES="@0@"'.format(' '.join(ufunc_modules)) : [],
     cython_args: cython_args, dependencies: [numpy, libm], subdir: fs.parent('umpbt' / path), install: true,
+    limited_api: limited_api,
   )
 endforeach
 

@@ -6,7 +6,8 @@ from umpbt._kernels.simd.abi cimport Scan
 
 cdef extern from "numpy/arrayscalars.h":
     """
-    #define new_float64() PyArrayScalar_New(Double)
+    /* PyArrayScalar_New, within the limited API. */
+    #define new_float64() ((allocfunc)PyType_GetSlot(&PyDoubleArrType_Type, Py_tp_alloc))(&PyDoubleArrType_Type, 0)
     """
     object new_float64()
     ctypedef struct PyDoubleScalarObject:

@@ -2,7 +2,7 @@
 
 cimport cython
 cimport numpy as cnp
-from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_Check
+from cpython.float cimport PyFloat_Check
 
 from umpbt._kernels.simd.abi cimport MAX_INPUTS
 from umpbt._kernels.simd.loop cimport MAX_OPERANDS, Loop, run_once, run_strided
@@ -34,7 +34,7 @@ cdef class ArrayCall:
     cdef bint bind(self, int k, argument):
         """Take operand k, if it suits."""
         if PyFloat_Check(argument):
-            self.numbers[k] = PyFloat_AS_DOUBLE(argument)
+            self.numbers[k] = argument
             self.data[k] = <char*>&self.numbers[k]
             return True
         if not is_plain(argument) or self.like is not None and not cnp.PyArray_SAMESHAPE(self.like, argument):
@@ -115,7 +115,7 @@ def evaluate(cnp.ufunc ufunc, tuple arguments):
     for k in range(loop.inputs):
         if not PyFloat_Check(arguments[k]):
             return on_arrays(ufunc, arguments)
-        numbers[k] = PyFloat_AS_DOUBLE(arguments[k])
+        numbers[k] = arguments[k]
     run_once(loop, numbers, numbers + loop.inputs)
     if loop.outputs == 1:
         return float64(numbers[loop.inputs])

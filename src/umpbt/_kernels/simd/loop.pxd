@@ -8,10 +8,23 @@ from umpbt._kernels.simd.abi cimport (
     Scan,
 )
 
-cdef extern from "<fenv.h>" nogil:
-    enum: FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW
-    int fetestexcept(int flags)
-    int feclearexcept(int flags)
+cdef extern from * nogil:
+    """
+    /* The floating-point flags that NumPy warns of. */
+    #if defined(__x86_64__)
+    /* From the vector unit alone: MinGW's fenv.h mixes in the x87's flags, which NumPy never clears on Windows. */
+    #include <xmmintrin.h>
+    #define WARNED_OF (_MM_EXCEPT_DIV_ZERO | _MM_EXCEPT_INVALID | _MM_EXCEPT_OVERFLOW | _MM_EXCEPT_UNDERFLOW)
+    #define raised_flags() (_mm_getcsr() & WARNED_OF)
+    #define clear_flags(flags) _mm_setcsr(_mm_getcsr() & ~(flags))
+    #else
+    #include <fenv.h>
+    #define raised_flags() fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
+    #define clear_flags(flags) feclearexcept(flags)
+    #endif
+    """
+    int raised_flags()
+    void clear_flags(int flags)
 
 cdef enum:
     MAX_OPERANDS = MAX_INPUTS + MAX_OUTPUTS
@@ -24,15 +37,11 @@ cdef struct Loop:
     int lanes
 
 
-cdef inline int raised_flags() noexcept nogil:
-    return fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW)
-
-
 cdef inline void restore_flags(int before) noexcept nogil:
     """Lanes that a kernel discards raise flags, which NumPy would turn into warnings."""
     cdef int added = raised_flags() & ~before
     if added:
-        feclearexcept(added)
+        clear_flags(added)
 
 
 cdef inline double* aligned(double* space) noexcept nogil:

@@ -3,8 +3,7 @@ project(
   version: '0.2.0',
   license: 'MIT',
   meson_version: '>=1.4',
-  # The limited API slows a call on single numbers, so only the released wheels ask for it.
-  default_options: ['buildtype=release', 'c_std=gnu11', 'python.allow_limited_api=false'],
+  default_options: ['buildtype=release', 'c_std=gnu11'],
 )
 
 py = import('python').find_installation(pure: false)

@@ -3,7 +3,8 @@ numpy = declare_dependency(
 )
 cython = meson.get_compiler('cython').cmd_array()
 libm = cc.find_library('m', required: false)
-limited_api = '3.11'  # in force only with -Dpython.allow_limited_api=true
+# The limited API slows a call on single numbers, so only the released wheels ask for it.
+limited_api = meson.get_external_property('limited_api', '')
 
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

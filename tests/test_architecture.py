@@ -22,6 +22,7 @@ LAYERS = [
     "models",
     "_base",
     "_interop",
+    "_config",
     "_support",
     "special",
     "_core",

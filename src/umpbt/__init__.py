@@ -4,7 +4,7 @@ from umpbt import bayes, existence, plot, priors, special
 from umpbt._base import Design, Model, Result
 from umpbt._base.counts import CountShape
 from umpbt._base.rule import EvidenceRates
-from umpbt._support.config import __version__, show_config
+from umpbt._config import __version__, show_config
 from umpbt._support.validation import Domain, NoUMPBTError
 from umpbt.models._binomial import Binomial, NegativeBinomial
 from umpbt.models._chi_squared import ChiSquared

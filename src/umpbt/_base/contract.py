@@ -12,6 +12,8 @@ from umpbt import _core
 from umpbt._base.counts import CountShape
 from umpbt._base.parameters import Parameterised
 from umpbt._support.evaluate import evaluate
+from umpbt._support.immutable import lazy
+from umpbt._support.scalars import maximum, minimum
 from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import FINITE, REAL_DATA, Domain
 
@@ -50,13 +52,21 @@ class ModelContract(Parameterised, ABC):
         """Whether the distribution of y is known, as levels, power, p-values and simulation need."""
         return type(self).probability_beyond is not ModelContract.probability_beyond
 
-    @property
+    @lazy
     def data_domain(self) -> Domain:
         """The statistics that can be observed. For a count, `statistic_domain` also holds the numbers between."""
         domain = self.statistic_domain
         if not self.discrete:
             return domain
         return Domain(f"a whole number, {domain.allowed}", domain.low, domain.high, whole=True, missing=True)
+
+    @lazy
+    def null_counts(self) -> CountShape:
+        """What the hook `count_shape` gives, which every step of a search asks for.
+
+        :meta private:
+        """
+        return self.count_shape()
 
     def extreme(self, tail: int) -> Any:
         """The last possible y towards this tail."""
@@ -118,10 +128,10 @@ class ModelContract(Parameterised, ABC):
             tail = self.direction * (1 if alternative == "greater" else -1)
             return self.log_null_tail(y - tail if self.discrete else y, tail)
         if not self.discrete:
-            return np.minimum(np.minimum(self.log_null_tail(y, -1), self.log_null_tail(y, 1)) + math.log(2), 0)
-        other = self.count_shape().first_no_likelier(self.log_mass, y, self.mass_tolerance)
-        tails = self.log_null_tail(np.minimum(y, other) + 1, -1), self.log_null_tail(np.maximum(y, other) - 1, 1)
-        return np.minimum(evaluate(_core.log_add_exp, tails), 0)
+            return minimum(minimum(self.log_null_tail(y, -1), self.log_null_tail(y, 1)) + math.log(2), 0)
+        other = self.null_counts.first_no_likelier(self.log_mass, y, self.mass_tolerance)
+        tails = self.log_null_tail(minimum(y, other) + 1, -1), self.log_null_tail(maximum(y, other) - 1, 1)
+        return minimum(evaluate(_core.log_add_exp, tails), 0)
 
     def match(self, alpha: Float, side: int) -> Match:
         """Hook, optional: θ*, log γ and the critical value of a continuous statistic's one-sided test of level α."""

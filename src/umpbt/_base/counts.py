@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from umpbt import _core
 from umpbt._support.evaluate import evaluate
+from umpbt._support.scalars import maximum, minimum, where
 from umpbt._support.typing import Float
 from umpbt._support.whole_numbers import first_whole
 
@@ -36,17 +38,17 @@ class CountShape(NamedTuple):
     @np.errstate(all="ignore")
     def first_no_likelier(self, log_mass: Callable[[Float], Float], y: Float, tolerance: float) -> Any:
         """The nearest count across the mode that is at most 1 + `tolerance` times as likely as y."""
-        tail, gap = np.copysign(1.0, self.mode - y - 0.5), np.minimum(y - self.mean, 1e150)
+        tail, gap = where(y < self.mode, 1.0, -1.0), minimum(y - self.mean, 1e150)
         limit = np.fmax(log_mass(y), -np.inf) * (1 - 1e-14) + tolerance
         mirror = self.mean - gap + self.skew * (gap * gap / (3 * self.variance + 1e-3) - 1)  # by Edgeworth's series
-        end = np.maximum(tail * self.low, tail * self.high)
+        end = maximum(tail * self.low, tail * self.high)
         return tail * first_whole(lambda k: ~(log_mass(tail * k) > limit), tail * self.mode - 1, end + 1, tail * mirror)
 
     @np.errstate(all="ignore")
     def last_accepted(self, log_pvalue: Callable[[Float], Float], alpha: Float, tail: int, sides: int) -> Any:
         """The last count towards this tail whose p-value is above α."""
         log_alpha = evaluate(_core.log, (alpha,))
-        z = evaluate(_core.normal_ilogsf, (log_alpha - np.log(sides),))
+        z = evaluate(_core.normal_ilogsf, (log_alpha - math.log(sides),))
         # Cornish and Fisher's expansion; two tails that end at equal masses lie a little nearer to the mode.
         guess = tail * (self.mean + self.skew * (z * z + 1 - 2 * sides) / 6) + z * np.sqrt(self.variance) + 0.5
         inner, outer = (self.low, self.high)[::tail]
@@ -62,6 +64,6 @@ def align_with_counts(critical: Float, tail: int, log_bf: Callable[[Float], Floa
         close = abs(critical - count) <= 1e-9 * (1 + abs(count))
     if not close.any():
         return critical
-    evidence, beyond = log_bf(np.where(close, count, np.nan)[()]), tail * count > tail * critical
-    critical = np.where((evidence <= log_gamma) & beyond, count, critical)
-    return np.where((evidence > log_gamma) & ~beyond, count - tail * np.spacing(np.fmax(abs(count), 1)), critical)[()]
+    evidence, beyond = log_bf(where(close, count, np.nan)), tail * count > tail * critical
+    critical = where((evidence <= log_gamma) & beyond, count, critical)
+    return where((evidence > log_gamma) & ~beyond, count - tail * np.spacing(np.fmax(abs(count), 1)), critical)

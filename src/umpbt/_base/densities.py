@@ -15,6 +15,7 @@ from umpbt._base.contract import ModelContract
 from umpbt._base.curve import FARTHEST
 from umpbt._base.priors import ChosenPrior, Prior
 from umpbt._interop.distributions import Distribution, is_distribution
+from umpbt._support.arrays import PLAIN
 from umpbt._support.grouping import at_places
 from umpbt._support.quadrature import TOLERANCE, Estimate, Nodes, estimate, log_total
 from umpbt._support.report import show
@@ -30,7 +31,7 @@ ROUNDING = 1e-15  # an atom as near as this to the null or to an end of θ's ran
 
 def is_prior(value: Any) -> bool:
     """Whether this is meant as a distribution of θ, and not as values of it."""
-    return isinstance(value, Prior) or is_distribution(value)
+    return type(value) not in PLAIN and (isinstance(value, Prior) or is_distribution(value))
 
 
 def as_prior(value: Any, name: str) -> ChosenPrior:

@@ -21,15 +21,24 @@ from umpbt._base.evidence import Evidence, Rows
 from umpbt._base.levels import from_alpha
 from umpbt._base.rule import Rule
 from umpbt._base.solution import Solution, from_gamma, from_prior
-from umpbt._base.threshold import DEFAULT_LEVEL, DEFAULT_WITH_PRIOR, Threshold, read_threshold, settle_ties
-from umpbt._interop.labels import Labelled, Labels, align, fit_to_shape, labels_of, require_same
+from umpbt._base.threshold import (
+    DEFAULT_LEVEL,
+    DEFAULT_WITH_PRIOR,
+    Threshold,
+    aligned_threshold,
+    read_threshold,
+    settle_ties,
+)
+from umpbt._interop.labels import Labelled, Labels, fit_to_shape, labels_of, require_same
+from umpbt._support.arrays import unravel
+from umpbt._support.checks import plain_number
 from umpbt._support.evaluate import evaluate
-from umpbt._support.grouping import FEWEST_TO_GROUP, group, row_codes
+from umpbt._support.grouping import FEWEST_TO_GROUP, distinct_rows
 from umpbt._support.immutable import Selection, lazy
 from umpbt._support.report import show_exp, show_flags, show_posterior
-from umpbt._support.threads import WORKERS, threaded
+from umpbt._support.threads import WORKERS, threaded, with_workers
 from umpbt._support.typing import Alternative, Bool, Container, DesignOptions, Float, FloatArray, Numbers, Real
-from umpbt._support.validation import REAL_DATA, check_choice, common_shape
+from umpbt._support.validation import REAL_DATA, Domain, check_choice, common_shape
 
 
 class Model(ModelContract):
@@ -48,13 +57,14 @@ class Model(ModelContract):
     def log_bf(self, y: Numbers, theta: ArrayLike, *, workers: int = 1) -> FloatArray: ...
     @overload
     def log_bf(self, y: Real, theta: ArrayLike, *, workers: int = 1) -> Float: ...
-    @threaded
     def log_bf(self, y: Any, theta: Any, *, workers: int = 1) -> Any:
         """The log Bayes factor log g(y, θ) for the point alternative `theta`, in the container given."""
+        number, point = plain_number(y, self.statistic_domain), plain_number(theta, self.theta_domain)
+        if number is not None and point is not None and type(workers) is int and workers == 1:
+            return self.log_g(number, point)
         domains = self.statistic_domain, self.theta_domain
-        if type(y) is type(theta) is float:  # the commonest call in a loop, which needs none of the following
-            return self.log_g(domains[0].view(y, "y"), domains[1].view(theta, "theta"))
-        return Formula(self.log_g, ("y", "theta"), domains, self.nan_outside_domains, self.shape, self.labels)(y, theta)
+        formula = Formula(self.log_g, ("y", "theta"), domains, self.nan_outside_domains, self.shape, self.labels)
+        return with_workers(workers, formula, y, theta)
 
     @overload
     def boundary(self, theta: Container, **options: Unpack[DesignOptions]) -> Container: ...
@@ -84,7 +94,7 @@ class Model(ModelContract):
             goal, labels = design.log_gamma, design.labels
         else:
             goal, labels = threshold.log_gamma(), labels_of(gamma) or labels_of(log_gamma)
-        domains = replace(self.theta_domain, null=self.null), REAL_DATA
+        domains = self._alternative_domain, REAL_DATA
         formula = Formula(self.crossing, ("theta", "gamma"), domains, self.nan_outside_domains, self.shape, self.labels)
         return formula(theta, Labelled(goal, labels) if labels else goal)
 
@@ -122,26 +132,30 @@ class Model(ModelContract):
         NoUMPBTError
             Without a prior, if γ ≤ 1 or `alpha` is too large to match.
         """
-        side = (
-            self.alternatives[0] if alternative is None else check_choice(alternative, "alternative", self.alternatives)
-        )
-        chosen = None if prior is None else as_prior(prior, "prior")
-        if chosen:
+        if alternative is None:
+            alternative = self.alternatives[0]
+        else:
+            check_choice(alternative, "alternative", self.alternatives)
+        if prior is not None:
+            chosen = as_prior(prior, "prior")
             require_same("prior", chosen.labels, self.labels)
-        labels, given = align(
-            self.labels or (chosen.labels if chosen else ()), alpha=alpha, gamma=gamma, log_gamma=log_gamma
-        )
-        threshold = read_threshold(**given) or (DEFAULT_WITH_PRIOR if chosen else DEFAULT_LEVEL)
-        if chosen:
+            threshold, labels = aligned_threshold(
+                alpha, gamma, log_gamma, self.labels or chosen.labels, DEFAULT_WITH_PRIOR
+            )
             common_shape(**self.parameters, prior=chosen, **{threshold.keyword: threshold.value})
-            return Design(self, side, threshold, from_prior(self, chosen, threshold, side), labels)
+            return Design(self, alternative, threshold, from_prior(self, chosen, threshold, alternative), labels)
+        threshold, labels = aligned_threshold(alpha, gamma, log_gamma, self.labels, DEFAULT_LEVEL)
         threshold.require_evidence()
         if threshold.value.shape:
             common_shape(**self.parameters, **{threshold.keyword: threshold.value})
         elif self.shape and self.parameters_repeat and math.prod(self.shape) >= FEWEST_TO_GROUP:
             with suppress(ValueError):  # which is raised again below, with the place of the element at fault
-                return Design(self, side, threshold, self._solve_each_once(threshold, side), labels)
-        return Design(self, side, threshold, self._solve(threshold, side), labels)
+                return Design(self, alternative, threshold, self._solve_each_once(threshold, alternative), labels)
+        return Design(self, alternative, threshold, self._solve(threshold, alternative), labels)
+
+    @lazy
+    def _alternative_domain(self) -> Domain:
+        return replace(self.theta_domain, null=self.null)
 
     def _solve(self, threshold: Threshold, alternative: Alternative) -> Solution:
         if threshold.keyword == "alpha":
@@ -150,13 +164,11 @@ class Model(ModelContract):
 
     def _solve_each_once(self, threshold: Threshold, alternative: Alternative) -> Solution:
         """`_solve`, from each distinct row of the parameters if they are whole numbers."""
-        if (codes := row_codes(value for value in self.parameters.values() if value.shape)) is None:
+        if (rows := distinct_rows(value for value in self.parameters.values() if value.shape)) is None:
             return self._solve(threshold, alternative)
-        distinct, place = group(codes)
-        examples = np.empty(len(distinct), np.intp)
-        examples[place.ravel()] = np.arange(place.size)
-        solution = Selection(self.shape, np.unravel_index(examples, self.shape)).of(self)._solve(threshold, alternative)
-        return Selection(distinct.shape, (place,)).of(solution)  # type: ignore[no-any-return]
+        examples, place = rows
+        solution = Selection(self.shape, unravel(examples, self.shape)).of(self)._solve(threshold, alternative)
+        return Selection(examples.shape, (place,)).of(solution)  # type: ignore[no-any-return]
 
 
 class Design(Rule):
@@ -234,8 +246,9 @@ class Result(Evidence):
             statistic = np.broadcast_to(statistic, common_shape(statistic=statistic, design=design))
             require_same("the data", labels, design.labels)
         labels = (labels or design.labels) and fit_to_shape(labels or design.labels, statistic.shape)
-        vars(self).update(design=design, shape=statistic.shape, labels=labels, _workers=WORKERS.get())
-        self._set(statistic=statistic, **more)
+        self._set(design=design, statistic=statistic, shape=statistic.shape, labels=labels, _workers=WORKERS.get())
+        if more:
+            self._set(**more)
 
     @lazy
     def log_bf(self) -> Float:

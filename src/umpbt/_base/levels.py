@@ -10,7 +10,6 @@ A continuous statistic has a UMPBT with that region, if the test is one-sided or
 """
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,7 @@ from umpbt._base.most_powerful import OnePoint, TwoPoints
 from umpbt._base.solution import Solution, best_theta, two_points
 from umpbt._support.checks import plainly_inside
 from umpbt._support.evaluate import evaluate
+from umpbt._support.scalars import maximum, minimum, where
 from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import FINITE, NoUMPBTError, holds_anywhere, refuse, refuse_level
 
@@ -54,10 +54,8 @@ def from_alpha(model: ModelContract, alpha: Float, alternative: Alternative) -> 
 def _one_sided(model: ModelContract, alpha: Float, side: int) -> Match:
     """Only a y beyond the neutral one is evidence for the alternative."""
     found, tail = model.match(alpha, side), side * model.direction
-    unmatched = (found.log_gamma <= 0) | (
-        found.critical < model.neutral if tail > 0 else found.critical > model.neutral
-    )
-    if holds_anywhere(unmatched):
+    falls_short = found.critical < model.neutral if tail > 0 else found.critical > model.neutral
+    if holds_anywhere(unmatched := falls_short | (found.log_gamma <= 0)):
         refuse_level(unmatched, alpha, np.exp(model.log_null_tail(model.neutral, tail)), model.parameters)
     return found
 
@@ -74,7 +72,7 @@ def _z_log_gamma(alpha: Float, sides: int) -> Float:
 
 
 def _half(alpha: Float) -> Any:
-    return np.maximum(alpha / 2, math.ulp(0))
+    return maximum(alpha / 2, math.ulp(0))
 
 
 @np.errstate(all="ignore")
@@ -82,9 +80,8 @@ def _symmetric(model: ModelContract, alpha: Float) -> Solution:
     """The critical value is that of the one-sided test of α/2."""
     upper = _one_sided(model, _half(alpha), 1)
     prior = two_points(model, _own_log_gamma(model, upper, TwoPoints(-upper.theta, upper.theta)))
-    log_gamma = prior.log_bf(
-        model, upper.critical, "two-sided"
-    )  # as computed, so that the critical value does not reject
+    # As computed, so that the critical value does not reject.
+    log_gamma = prior.log_bf(model, upper.critical, "two-sided")
     if holds_anywhere(log_gamma <= 0):
         critical = two_points(model, np.float64(0)).crossing(model, np.float64(0), 1)
         refuse_level(log_gamma <= 0, alpha, 2 * np.exp(model.log_null_tail(critical, 1)))
@@ -95,9 +92,8 @@ def _own_log_gamma(model: ModelContract, upper: Match, halves: TwoPoints) -> Any
     """The log γ whose two points give γ at that critical value. The one-sided tests' alternatives bracket it."""
 
     def excess(log_gamma: Float) -> Any:
-        return (two_points(model, log_gamma).log_bf(model, upper.critical, "two-sided") - log_gamma) / (
-            1 + log_gamma + math.log(2)
-        )
+        log_bf = two_points(model, log_gamma).log_bf(model, upper.critical, "two-sided")
+        return (log_bf - log_gamma) / (1 + log_gamma + math.log(2))
 
     most = halves.log_bf(model, upper.critical, "two-sided")
     return np.fmin(solve(excess, upper.log_gamma - math.log(2), most, NOISE), most)
@@ -110,15 +106,13 @@ def _skewed(model: ModelContract, alpha: Float) -> Solution:
     def balanced(log_gamma: Float) -> TwoPoints:
         points = two_points(model, log_gamma)
         lower, upper = ([model.log_g(edge, theta) for edge in edges] for theta in (points.lower, points.upper))
-        return replace(points, log_odds=_balance(lower, upper))
+        return TwoPoints(points.lower, points.upper, _balance(lower, upper))
 
     prior = balanced(log_gamma := _z_log_gamma(alpha, 2))
     if holds_anywhere(even := np.abs(prior.log_odds) < NEARLY_EVEN):
         below, above = model.match(_half(alpha), -1), model.match(_half(alpha), 1)
-        prior = balanced(
-            np.where(even, _own_log_gamma(model, above, TwoPoints(below.theta, above.theta)), log_gamma)[()]
-        )
-    log_gamma = np.maximum(prior.log_bf(model, edges[0], "two-sided"), prior.log_bf(model, edges[1], "two-sided"))
+        prior = balanced(where(even, _own_log_gamma(model, above, TwoPoints(below.theta, above.theta)), log_gamma))
+    log_gamma = maximum(prior.log_bf(model, edges[0], "two-sided"), prior.log_bf(model, edges[1], "two-sided"))
     refuse(log_gamma <= 0, "alpha", alpha, TOO_SKEWED, NoUMPBTError)
     return Solution(prior, log_gamma, edges)
 
@@ -127,7 +121,7 @@ def _balance(lower: Any, upper: Any) -> Any:
     """The log odds for the upper point at which the mixture is equal at two edges, from each point's log g there."""
 
     def log_change(first: Float, second: Float) -> Any:
-        return np.maximum(first, second) + np.log(-np.expm1(-np.abs(first - second)))
+        return maximum(first, second) + np.log(-np.expm1(-np.abs(first - second)))
 
     return log_change(*lower) - log_change(*upper)
 
@@ -136,12 +130,12 @@ def _balance(lower: Any, upper: Any) -> Any:
 def _one_sided_count(model: ModelContract, alpha: Float, alternative: Alternative) -> Solution:
     z_log_gamma, side = _z_log_gamma(alpha, 1), SIDES[alternative]
     tail = side * model.direction
-    last = model.count_shape().last_accepted(lambda y: model.log_pvalue(y, alternative), alpha, tail, sides=1)
+    last = model.null_counts.last_accepted(lambda y: model.log_pvalue(y, alternative), alpha, tail, sides=1)
     theta, powerless = best_theta(model, z_log_gamma, side, held_back=True), last == model.extreme(tail)
-    inside, outside = model.log_g(last, theta), model.log_g(last + tail * ~powerless, theta)
+    inside, outside = model.log_g(last, theta), model.log_g(where(powerless, last, last + tail), theta)
     if holds_anywhere(powerless):  # γ must be beyond every alternative's reach, for the design to be a UMPBT
-        inside = np.where(powerless, np.maximum(inside, -model.log_null_tail(last - tail, tail)), inside)
-    log_gamma = _separate(z_log_gamma, inside, np.where(powerless, np.inf, outside))
+        inside = where(powerless, maximum(inside, -model.log_null_tail(last - tail, tail)), inside)
+    log_gamma = _separate(z_log_gamma, inside, where(powerless, np.inf, outside))
     if holds_anywhere(log_gamma <= 0):
         refuse_level(log_gamma <= 0, alpha, np.exp(model.log_null_tail(last, tail)))
     return Solution(OnePoint(theta), log_gamma, (last,))
@@ -149,22 +143,22 @@ def _one_sided_count(model: ModelContract, alpha: Float, alternative: Alternativ
 
 @np.errstate(all="ignore")
 def _two_sided_count(model: ModelContract, alpha: Float) -> Solution:
-    z_log_gamma, shape = _z_log_gamma(alpha, 2), model.count_shape()
+    z_log_gamma, shape = _z_log_gamma(alpha, 2), model.null_counts
     first, last = (shape.last_accepted(lambda y: model.log_pvalue(y, "two-sided"), alpha, tail, 2) for tail in (-1, 1))
     points = two_points(model, z_log_gamma, held_back=True)
     # The counts on either side of each edge. Where a tail is empty, both are the extreme count.
-    counts = np.array([np.maximum(first - 1, shape.low), first, last, np.minimum(last + 1, shape.high)])
+    counts = np.array([maximum(first - 1, shape.low), first, last, minimum(last + 1, shape.high)])
     lower, upper = (np.asarray(model.log_g(counts, theta)) for theta in (points.lower, points.upper))
-    empty = np.array([first == shape.low, last == shape.high])
 
     def inside_and_outside(log_odds: Float) -> tuple[Any, Any]:
         log_bf: Any = evaluate(_core.log_mixture, (lower, upper, log_odds))
-        return log_bf[1:3].max(axis=0), np.where(empty, np.inf, log_bf[::3]).min(axis=0)
+        below, above = where(first == shape.low, np.inf, log_bf[0]), where(last == shape.high, np.inf, log_bf[3])
+        return maximum(log_bf[1], log_bf[2]), minimum(below, above)
 
     inside, outside = inside_and_outside(points.log_odds)
     if holds_anywhere(uneven := inside >= outside - LEAST_GAP):
         log_odds = _balance(*((values[::2] + values[1::2]) / 2 for values in (lower, upper)))
-        points = replace(points, log_odds=np.where(uneven, log_odds, 0.0)[()])
+        points = TwoPoints(points.lower, points.upper, where(uneven, log_odds, 0.0))
         inside, outside = inside_and_outside(points.log_odds)
     log_gamma = _separate(z_log_gamma, inside, outside)
     refuse(log_gamma <= 0, "alpha", alpha, TOO_SKEWED, NoUMPBTError)
@@ -174,5 +168,5 @@ def _two_sided_count(model: ModelContract, alpha: Float) -> Solution:
 def _separate(z_log_gamma: Float, inside: Any, outside: Any) -> Any:
     """A log γ from the largest log BF that accepts to below the least that rejects, and above 0 if any is."""
     middle = (inside + outside) / 2
-    other = np.where(outside == np.inf, inside, np.where(middle > 0, middle, outside / 2))
-    return np.where((inside <= z_log_gamma) & (z_log_gamma < outside), z_log_gamma, other)[()]
+    other = where(outside == np.inf, inside, where(middle > 0, middle, outside / 2))
+    return where((inside <= z_log_gamma) & (z_log_gamma < outside), z_log_gamma, other)

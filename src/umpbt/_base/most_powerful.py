@@ -1,7 +1,6 @@
 """The UMPBT's alternatives: one point, or one on each side of the null."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from umpbt._base.counts import align_with_counts
 from umpbt._base.curve import NOISE, Curve, solve
 from umpbt._base.priors import Prior, show_theta
 from umpbt._support.evaluate import evaluate
-from umpbt._support.immutable import frozen
 from umpbt._support.report import show
 from umpbt._support.typing import Alternative, Float
 
@@ -39,18 +37,18 @@ class MostPowerful(Prior):
             found.append(critical)
         return tuple(found)
 
-    def __post_init__(self) -> None:
-        frozen(tuple(vars(self).values()))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(vars(self).values())
+    def __repr__(self) -> str:
+        listed = ", ".join(f"{name}={show(value, 15)}" for name, value in self.columns().items())
+        return f"{type(self).__name__}({listed})"
 
 
-@dataclass(frozen=True, eq=False)
 class OnePoint(MostPowerful):
     """A one-sided UMPBT's alternative."""
 
     theta: Float
+
+    def __init__(self, theta: Float) -> None:
+        self._set(theta=theta, shape=getattr(theta, "shape", ()))
 
     def log_bf(self, model: ModelContract, y: Float, alternative: Alternative) -> Float:
         """Log g(y, θ) itself."""
@@ -69,13 +67,15 @@ class OnePoint(MostPowerful):
         return f"theta = {show_theta(self.theta, model)}"
 
 
-@dataclass(frozen=True, eq=False)
 class TwoPoints(MostPowerful):
     """A two-sided test's alternative (section 2.2 of the paper)."""
 
     lower: Float
     upper: Float
-    log_odds: Float = EVEN  # of the upper point's weight to the lower's
+    log_odds: Float  # of the upper point's weight to the lower's
+
+    def __init__(self, lower: Float, upper: Float, log_odds: Float = EVEN) -> None:
+        self._set(lower=lower, upper=upper, log_odds=log_odds, shape=log_odds.shape or getattr(upper, "shape", ()))
 
     def log_bf(self, model: ModelContract, y: Float, alternative: Alternative) -> Float:
         """The log of the weighted mean of the two Bayes factors."""

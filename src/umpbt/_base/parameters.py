@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._interop.labels import align
-from umpbt._support.immutable import Elementwise, frozen
+from umpbt._support.attributes import set_attribute
+from umpbt._support.checks import plain_number
+from umpbt._support.immutable import Elementwise
 from umpbt._support.report import show
 from umpbt._support.validation import Domain, common_shape
 
@@ -20,35 +22,41 @@ class Parameterised(Elementwise):
 
     parameter_domains: ClassVar[Mapping[str, Domain]] = {}
     optional_parameters: ClassVar[tuple[str, ...]] = ()  # those that may be None
+    _sealed = True
 
     def __init__(self, **parameters: ArrayLike | None) -> None:
         """Check each parameter against `parameter_domains`, align them, and keep each as an attribute."""
-        labels, given = align(**parameters)
-        shapes = set()
         for name, domain in self.parameter_domains.items():
-            if given[name] is None and name in self.optional_parameters:
-                vars(self)[name] = None
-                continue
-            vars(self)[name] = value = frozen(domain.copy(given[name], name, missing=True))
-            shapes.add(value.shape)
-        vars(self).update(labels=labels, shape=shapes.pop() if len(shapes) == 1 else common_shape(**self.parameters))
+            if set_attribute(self, name, plain_number(parameters[name], domain)) is None:
+                self._take_arrays(parameters)
+                break
+
+    def _take_arrays(self, parameters: dict[str, Any]) -> None:
+        """The same, where they are not all single valid numbers."""
+        labels, given = align(**parameters)
+        for name, domain in self.parameter_domains.items():
+            left_out = given[name] is None and name in self.optional_parameters
+            set_attribute(self, name, None if left_out else domain.copy(given[name], name, missing=True))
+        self._set(labels=labels, shape=common_shape(**self.parameters))
 
     def __init_subclass__(cls) -> None:
-        """Let a constructor set attributes in the usual way, and make the object immutable once it returns."""
+        """Let a subclass's constructor set attributes in the usual way, until it returns."""
         construct = cls.__init__
 
         @functools.wraps(construct)
         def construct_and_seal(self: Parameterised, *arguments: Any, **keywords: Any) -> None:
+            set_attribute(self, "_sealed", False)
             construct(self, *arguments, **keywords)
             if type(self) is cls:
-                vars(self)["_sealed"] = True
+                set_attribute(self, "_sealed", True)
 
-        cls.__init__ = construct_and_seal  # type: ignore[method-assign]
+        if construct is not Parameterised.__init__:
+            cls.__init__ = construct_and_seal  # type: ignore[method-assign]
 
     def __setattr__(self, name: str, value: object) -> None:
-        if "_sealed" in vars(self):
+        if self._sealed:
             super().__setattr__(name, value)
-        vars(self)[name] = frozen(value.view()) if isinstance(value, np.ndarray) else value
+        set_attribute(self, name, value.view() if isinstance(value, np.ndarray) else value)
 
     @property
     def parameters(self) -> dict[str, Any]:

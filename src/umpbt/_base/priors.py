@@ -8,11 +8,12 @@ from umpbt._base.contract import ModelContract
 from umpbt._base.curve import Curve
 from umpbt._base.parameters import Parameterised
 from umpbt._base.threshold import Threshold
+from umpbt._support.immutable import Elementwise
 from umpbt._support.report import digits_apart, show
 from umpbt._support.typing import Alternative, Float
 
 
-class Prior(ABC):
+class Prior(Elementwise, ABC):
     """The base of every alternative: all that a design asks of one.
 
     Its methods get a model and checked arrays, as a model's hooks do. `umpbt.priors` has those to choose from.

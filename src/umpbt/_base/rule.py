@@ -18,10 +18,11 @@ from umpbt._base.priors import Prior
 from umpbt._base.solution import Solution, curve_of
 from umpbt._base.threshold import Threshold
 from umpbt._interop.labels import Labels, align, labels_of, require_order, require_same
+from umpbt._support.checks import plain_number
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import Elementwise, lazy
 from umpbt._support.report import digits_apart, report, show, show_exp
-from umpbt._support.threads import threaded
+from umpbt._support.threads import threaded, with_workers
 from umpbt._support.typing import Alternative, Container, Float, FloatArray, Numbers, Real
 from umpbt._support.validation import POSITIVE, Domain, common_shape, refuse
 
@@ -60,11 +61,12 @@ class Rule(Elementwise):
         self, model: ModelContract, alternative: Alternative, threshold: Threshold, solution: Solution, labels: Labels
     ) -> None:
         prior, log_gamma, edges = solution
-        state = {"model": model, "alternative": alternative, "threshold": threshold, "prior": prior, "labels": labels}
-        vars(self).update(state, shape=(), log_gamma=log_gamma, _edges=edges)
-        if shape := model.shape or log_gamma.shape or getattr(prior, "shape", ()):
+        self._set(
+            model=model, alternative=alternative, threshold=threshold, prior=prior, log_gamma=log_gamma, _edges=edges
+        )
+        if model.shape or log_gamma.shape or prior.shape:
             shape = common_shape(model=model, prior=prior, threshold=log_gamma)
-            self._set(shape=shape, log_gamma=np.broadcast_to(log_gamma, shape), threshold=threshold, _edges=edges)
+            self._set(shape=shape, labels=labels, log_gamma=np.broadcast_to(log_gamma, shape))
 
     @property
     def theta(self) -> Float:
@@ -128,15 +130,15 @@ class Rule(Elementwise):
     def log_bf(self, y: Numbers, *, workers: int = 1) -> FloatArray: ...
     @overload
     def log_bf(self, y: Real, *, workers: int = 1) -> Float: ...
-    @threaded
     def log_bf(self, y: Any, *, workers: int = 1) -> Any:
         """The log Bayes factor of the statistic `y`, in the container that `y` came in."""
         model = self.model
-        if type(y) is float:  # the commonest call in a loop, which needs none of the following
-            return self.prior.log_bf(model, model.statistic_domain.view(y, "y"), self.alternative)
+        if (number := plain_number(y, model.statistic_domain)) is not None and type(workers) is int and workers == 1:
+            return self.prior.log_bf(model, number, self.alternative)
         checks_can_wait = model.nan_outside_domains and isinstance(self.prior, MostPowerful)
         domains = (model.statistic_domain,)
-        return Formula(self.unchecked_log_bf, ("y",), domains, checks_can_wait, self.shape, self.labels)(y)
+        formula = Formula(self.unchecked_log_bf, ("y",), domains, checks_can_wait, self.shape, self.labels)
+        return with_workers(workers, formula, y)
 
     @threaded
     def power(self, theta: ArrayLike | Prior, *, workers: int = 1) -> Float:

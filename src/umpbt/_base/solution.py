@@ -12,6 +12,7 @@ from umpbt._base.curve import SIDES, Curve
 from umpbt._base.most_powerful import OnePoint, TwoPoints
 from umpbt._base.priors import ChosenPrior, Prior
 from umpbt._base.threshold import Threshold
+from umpbt._support.scalars import maximum, minimum, where
 from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import holds_anywhere
 
@@ -64,14 +65,15 @@ def best_theta(model: ModelContract, log_gamma: Float, side: int, *, held_back: 
     by half a count, or half of the way from the null mean if that is less. `held_back` keeps every mean within that.
     """
     theta, mean = model.optimum(log_gamma, side)
-    if not model.discrete:
+    return _within_counts(model, theta, mean, side, held_back) if model.discrete else theta
+
+
+@np.errstate(all="ignore")
+def _within_counts(model: ModelContract, theta: Float, mean: Float, side: int, held_back: bool) -> Any:
+    extreme = model.extreme(tail := side * model.direction)
+    margin = minimum(abs(extreme - model.neutral), 1) / 2
+    too_far = (tail * (extreme - mean) < (maximum(margin, TIE) if held_back else TIE)) | (margin == 0)
+    if not holds_anywhere(too_far):
         return theta
-    tail = side * model.direction
-    with np.errstate(all="ignore"):
-        extreme = model.extreme(tail)
-        margin = np.minimum(abs(extreme - model.neutral), 1) / 2
-        too_far = (tail * (extreme - mean) < (np.maximum(margin, TIE) if held_back else TIE)) | (margin == 0)
-        if not holds_anywhere(too_far):
-            return theta
-        nearly_extreme = model.estimate(np.where(too_far & (margin > 0), extreme - tail * margin, np.nan)[()], side)
-    return np.where(margin == 0, model.null, np.where(too_far, nearly_extreme, theta))[()]
+    nearly_extreme = model.estimate(where(too_far & (margin > 0), extreme - tail * margin, np.nan), side)
+    return where(margin == 0, model.null, where(too_far, nearly_extreme, theta))

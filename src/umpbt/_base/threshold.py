@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
+from umpbt._interop.labels import Labels, align
+from umpbt._support.arrays import PLAIN
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Bool, Float
 from umpbt._support.validation import FINITE, OPEN_UNIT, POSITIVE, NoUMPBTError, holds_anywhere, refuse
@@ -26,11 +28,12 @@ class Threshold(NamedTuple):
 
     def require_evidence(self) -> None:
         """Refuse γ ≤ 1: alternatives ever nearer the null then have ever more power."""
-        if self.keyword != "alpha":
-            least = 1 if self.keyword == "gamma" else 0
-            refuse(self.value <= least, self.keyword, self.value, f"above {least} for a UMPBT to exist", NoUMPBTError)
-            if self.keyword == "log_gamma":
-                refuse(self.value > 1e300, "log_gamma", self.value, "at most 1e300, or the alternative overflows")
+        keyword, value = self
+        if keyword == "gamma":
+            refuse(value <= 1, keyword, value, "above 1 for a UMPBT to exist", NoUMPBTError)
+        elif keyword == "log_gamma":
+            refuse(value <= 0, keyword, value, "above 0 for a UMPBT to exist", NoUMPBTError)
+            refuse(value > 1e300, keyword, value, "at most 1e300, or the alternative overflows")
 
 
 ROUNDING = 1e-9  # relative; the most by which a p-value and its Bayes factor can disagree at a critical value
@@ -49,6 +52,16 @@ def read_threshold(alpha: ArrayLike | None, gamma: ArrayLike | None, log_gamma: 
     if log_gamma is not None:
         return Threshold("log_gamma", FINITE.copy(log_gamma, "log_gamma"))
     return None
+
+
+def aligned_threshold(
+    alpha: ArrayLike | None, gamma: ArrayLike | None, log_gamma: ArrayLike | None, labels: Labels, default: Threshold
+) -> tuple[Threshold, Labels]:
+    """That threshold or else the default, laid out by a model's labels, and the labels that they have together."""
+    if type(alpha) not in PLAIN or type(gamma) not in PLAIN or type(log_gamma) not in PLAIN:
+        labels, given = align(labels, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+        alpha, gamma, log_gamma = given.values()
+    return read_threshold(alpha, gamma, log_gamma) or default, labels
 
 
 def read_log_gamma(gamma: ArrayLike | None, log_gamma: ArrayLike | None) -> Float:

@@ -28,7 +28,9 @@ def unmasked(value: Any) -> Any:
 
 def _holds_masks(items: Any) -> bool:
     kinds = set(map(type, items))
-    if kinds and kinds <= {list, tuple}:
+    if kinds <= {float, int}:
+        return False
+    if kinds <= {list, tuple}:
         return _holds_masks(list(itertools.chain.from_iterable(items)))
     return any(issubclass(kind, (np.ma.MaskedArray, list, tuple)) or hasattr(kind, "compute") for kind in kinds)
 

@@ -1,10 +1,13 @@
 from typing import Protocol
 
+import numpy as np
+
 from umpbt._support.typing import Float, FloatArray
 
 class _Domain(Protocol):
     @property
     def whole(self) -> bool: ...
 
+def plain_number(value: object, domain: _Domain) -> np.float64 | None: ...
 def plainly_inside(value: object, domain: _Domain) -> Float | None: ...
 def any_outside(values: FloatArray, domain: _Domain) -> bool: ...

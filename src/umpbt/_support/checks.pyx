@@ -2,6 +2,7 @@
 
 cimport numpy as cnp
 from cpython.float cimport PyFloat_Check
+from cpython.long cimport PyLong_AsDouble
 from libc.math cimport floor
 from libc.stdint cimport uintptr_t
 
@@ -14,20 +15,33 @@ from umpbt._core import kernels
 
 cnp.import_array()
 scan = <Scan><uintptr_t>kernels("simd").ANY_OUTSIDE
+cdef object INT64 = np.int64
 
 
-def plainly_inside(value, domain):
-    """A Python number as float64, or a float64 array as it is, if a quick look finds it inside. Otherwise None."""
-    cdef double number
+cdef inline double as_double(number) except? -1:
+    return PyLong_AsDouble(number) if type(number) is int else number  # which makes no float object on the way
+
+
+cpdef plain_number(value, domain):
+    """A single number as float64, if a quick look finds it inside. Otherwise None."""
+    if not (PyFloat_Check(value) or type(value) is int and value.bit_length() < 1000 or type(value) is INT64):
+        return None
+    cdef double number = as_double(value)
     low, high = domain.low, domain.high
     if cnp.PyArray_Check(low) or cnp.PyArray_Check(high):
         return None
-    if PyFloat_Check(value) or type(value) is int and value.bit_length() < 1000:
-        number = value
-        if <double>low <= number <= <double>high and not (floor(number) < number and domain.whole):
-            return float64(number)
-    elif cnp.PyArray_CheckExact(value) and cnp.PyArray_NDIM(value) and value.dtype == np.float64:
-        return None if any_outside(value, domain) else value
+    if as_double(low) <= number <= as_double(high) and (number == floor(number) or not domain.whole):
+        return float64(number)
+
+
+def plainly_inside(value, domain):
+    """The same, or a float64 array as it is."""
+    if not cnp.PyArray_CheckExact(value):
+        return plain_number(value, domain)
+    if cnp.PyArray_Check(domain.low) or cnp.PyArray_Check(domain.high):
+        return None
+    if cnp.PyArray_NDIM(value) and value.dtype == np.float64 and not any_outside(value, domain):
+        return value
 
 
 cpdef bint any_outside(cnp.ndarray values, domain) except -1:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from umpbt._support.checks import any_outside
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain
+from umpbt._support.whole_numbers import number_distinct
 
 WHOLE = Domain("a whole number", whole=True, missing=True)
 FEWEST_TO_GROUP = 200  # below this, solving every element costs less than finding the distinct ones
@@ -26,17 +27,25 @@ def group(values: Float) -> tuple[FloatArray, NDArray[np.intp]]:
     return np.flatnonzero(present) + least, (np.cumsum(present) - 1).take(offsets)
 
 
-def row_codes(columns: Iterable[Float]) -> Any:
-    """A whole number from 0 that tells each row from the others, or None unless the columns are whole or missing."""
-    codes, span = None, 1.0
+def distinct_rows(columns: Iterable[FloatArray]) -> tuple[NDArray[np.intp], NDArray[np.intp]] | None:
+    """The flat place of one example of each distinct row, and each row's number among those examples.
+
+    None unless the columns are whole or missing.
+    """
+    codes: Any = None
+    least, span = 0.0, 1.0  # each row's code is a whole number from `least`, and below `least + span`
     for column in columns:
-        least, most = np.fmin.reduce(column, None), np.fmax.reduce(column, None)
-        if any_outside(np.asarray(column), WHOLE) or not most - least < 2**53 / span - 2:
+        low, high = np.fmin.reduce(column, None), np.fmax.reduce(column, None)
+        if any_outside(column, WHOLE) or not max(high, -low) < 2**51 / span:
             return None
-        digits = column - least
-        digits = np.fmin(digits, most - least + 1, out=digits).astype(np.intp)  # a missing value comes last
-        codes, span = digits if codes is None else codes + digits * int(span), span * (most - least + 2)
-    return codes
+        if np.isnan(column.max()):
+            column = np.where(np.isnan(column), high + 1, column)
+        codes, least = (column, low) if codes is None else (codes - least + (column - low) * span, 0)
+        span *= high - low + 2
+    if span > 4 * codes.size:
+        return np.unique(codes, return_index=True, return_inverse=True)[1:]
+    examples, places = number_distinct(codes.ravel(), least, int(span))
+    return examples, places.reshape(codes.shape)
 
 
 def at_places(function: Callable[..., Any], shape: tuple[int, ...], places: Any, *arguments: Any) -> FloatArray:

@@ -2,37 +2,21 @@
 
 import copy
 import dataclasses
-from collections.abc import Callable
 from types import MethodType
-from typing import Any, Generic, NamedTuple, Self, TypeVar, overload
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from umpbt._support.threads import on_threads
+from umpbt._support.attributes import frozen, lazy, set_attributes
 
-T = TypeVar("T")
-
-
-def frozen(value: T) -> T:
-    """The value, made read-only in place if it is an array or a tuple of them."""
-    if isinstance(value, np.ndarray):
-        value.flags.writeable = False
-    elif isinstance(value, tuple):
-        for part in value:
-            frozen(part)
-    return value
+__all__ = ["Elementwise", "Immutable", "Selection", "frozen", "lazy"]
 
 
 class Immutable:
     """A base whose constructors set attributes through `_set`, and hand over any arrays in doing so."""
 
     _workers = 1  # threads for the lazy attributes
-
-    def _set(self, **attributes: object) -> None:
-        for value in attributes.values():
-            if isinstance(value, (np.ndarray, tuple)):
-                frozen(value)
-        self.__dict__.update(attributes)
+    _set = set_attributes
 
     def __setstate__(self, state: dict[str, object]) -> None:
         self._set(**state)
@@ -42,26 +26,6 @@ class Immutable:
 
     def __delattr__(self, name: str) -> None:
         raise AttributeError(f"a {type(self).__name__} cannot be changed")
-
-
-class lazy(Generic[T]):
-    """An attribute computed when first read. Unlike `cached_property` in Python 3.11, it takes no lock."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute = compute
-        self.__doc__ = compute.__doc__
-
-    @overload
-    def __get__(self, instance: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, instance: Immutable, owner: type) -> T: ...
-    def __get__(self, instance: Immutable | None, owner: type) -> Self | T:
-        if instance is None:
-            return self
-        workers = instance._workers
-        value = self._compute(instance) if workers == 1 else on_threads(workers, self._compute, instance)
-        instance.__dict__[self._compute.__name__] = frozen(value)
-        return value
 
 
 class Selection(NamedTuple):
@@ -89,7 +53,7 @@ class Selection(NamedTuple):
 class Elementwise(Immutable):
     """An object that stands for an array of its kind: every array among its attributes broadcasts to `shape`."""
 
-    shape: tuple[int, ...]
+    shape: tuple[int, ...] = ()
     labels: tuple[Any, ...] = ()
 
     def _own_axes(self, attribute: str) -> int:

@@ -51,6 +51,11 @@ def threaded(function: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
+def with_workers(workers: Any, function: Any, /, *arguments: Any) -> Any:
+    """What `threaded` does, for a method that is too quick on single numbers to afford a wrapper."""
+    return on_threads(max(check_workers(workers), WORKERS.get()), function, *arguments)
+
+
 def map_slices(task: Callable[[slice], T], length: int, elements: int) -> list[T]:
     """Call `task` on slices that cover range(length), one per thread; `elements` measures the whole work.
 

@@ -78,8 +78,9 @@ def check_flags(**flags: object) -> None:
 def common_shape(**arguments: Any) -> tuple[int, ...]:
     """The shape that the named arrays and numbers broadcast to."""
     shapes = {name: value.shape for name, value in arguments.items() if getattr(value, "shape", ())}
+    distinct = set(shapes.values())
     try:
-        return np.broadcast_shapes(*shapes.values()) if shapes else ()
+        return np.broadcast_shapes(*distinct) if len(distinct) > 1 else next(iter(distinct), ())
     except ValueError:
         listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
         raise ValueError(f"these shapes do not broadcast together: {listed}") from None

@@ -9,13 +9,9 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._base.counts import CountShape
+from umpbt._support.scalars import maximum
 from umpbt._support.typing import Float
-from umpbt._support.validation import (
-    OPEN_UNIT,
-    TINY,
-    Domain,
-    refuse,
-)
+from umpbt._support.validation import OPEN_UNIT, TINY, Domain, refuse
 from umpbt.models._draws import MAX_DRAWN, require_drawable
 from umpbt.models._family import MAX_COUNT, CountFamily, Kernels, inside_unit
 
@@ -98,7 +94,7 @@ class NegativeBinomial(CountFamily):
     @np.errstate(all="ignore")
     def __init__(self, r: ArrayLike, p0: ArrayLike) -> None:
         super().__init__(r=r, p0=p0)
-        trials = np.maximum(self.r, 1) / self.p0
+        trials = maximum(self.r, 1) / self.p0
         refuse(trials > MAX_COUNT, "max(r, 1) / p0", trials, f"at most {MAX_COUNT:g}")
         self.null, self.neutral, self._fixed = self.p0, self.r * (1 - self.p0) / self.p0, (self.r, self.p0)
 

@@ -11,6 +11,7 @@ from umpbt import _core
 from umpbt._base import Model
 from umpbt._base.counts import CountShape
 from umpbt._support.evaluate import evaluate
+from umpbt._support.scalars import maximum, minimum
 from umpbt._support.typing import Float
 from umpbt._support.validation import NON_NEGATIVE_DATA, TINY
 
@@ -19,7 +20,7 @@ MAX_COUNT = 1e15  # float64 holds every whole number, and every half, to a littl
 
 def inside_unit(p: Float) -> Any:
     """A probability that rounding has not taken to 0 or 1, where some Bayes factors would be 0."""
-    return np.minimum(np.maximum(p, TINY), math.nextafter(1, 0))
+    return minimum(maximum(p, TINY), math.nextafter(1, 0))
 
 
 class Kernels(NamedTuple):
@@ -76,5 +77,5 @@ class CountFamily(Family):
     def _shape(self, variance: Float, skew: Float) -> CountShape:
         """In these families the mode is the count nearest to the mean less half of the skew."""
         low, high = self.extreme(-1), self.extreme(1)
-        mode = np.minimum(np.maximum(np.floor(self.neutral + (1 - skew) / 2), low), high)
+        mode = minimum(maximum(np.floor(self.neutral + (1 - skew) / 2), low), high)
         return CountShape(low, high, mode, self.neutral, variance, skew)

@@ -14,13 +14,7 @@ from umpbt._base.contract import Match
 from umpbt._base.counts import TIE
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Float
-from umpbt._support.validation import (
-    NON_NEGATIVE,
-    NON_NEGATIVE_DATA,
-    Domain,
-    describe_first,
-    holds_anywhere,
-)
+from umpbt._support.validation import NON_NEGATIVE, NON_NEGATIVE_DATA, Domain, describe_first, holds_anywhere
 from umpbt.models._draws import draw_chi2
 
 # The limits of `_kernels/t_and_f/tail.pxd`.
@@ -37,7 +31,7 @@ def finite_df(df: Float) -> Any:
 
 def require_reach(critical: Float, needed: Float, name: str, df: Float) -> None:
     """Refuse a critical value that is too large to work with, as few df can make it, where `needed` is positive."""
-    unreachable = ~(critical <= LARGEST_CRITICAL)
+    unreachable = (critical > LARGEST_CRITICAL) | (critical != critical)
     if holds_anywhere(unreachable) and holds_anywhere(unreachable := unreachable & (needed > 0) & (df > 0)):
         raise ValueError(
             f"the threshold is too strict where {describe_first(unreachable, name, df)}: the critical value would "

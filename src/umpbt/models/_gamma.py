@@ -9,11 +9,7 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._support.typing import Alternative, Float
-from umpbt._support.validation import (
-    POSITIVE,
-    Domain,
-    refuse,
-)
+from umpbt._support.validation import POSITIVE, Domain, refuse
 from umpbt.models._family import MAX_COUNT, Family, Kernels
 
 SAMPLE_SIZE = Domain(f"from 1 to {MAX_COUNT:g}", 1, MAX_COUNT)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,7 @@ from umpbt._base.solution import Solution
 from umpbt._base.threshold import Threshold
 from umpbt._support.evaluate import evaluate
 from umpbt._support.typing import Alternative, Float
-from umpbt._support.validation import (
-    FINITE,
-    POSITIVE,
-    holds_anywhere,
-    refuse,
-    refuse_level,
-)
+from umpbt._support.validation import FINITE, POSITIVE, holds_anywhere, refuse, refuse_level
 
 RESOLUTION = 1e-14  # the least standard error, relative to mu0, that leaves room for an alternative in float64
 
@@ -107,3 +102,6 @@ class NormalMean(Model):
 
     def draw(self, theta: Float, size: tuple[int, ...], rng: np.random.Generator) -> Float:
         return rng.normal(theta, self.standard_error, size)
+
+
+standard_normal = functools.cache(NormalMean)  # the model of a bare z statistic, which is made once

@@ -9,16 +9,14 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._base.counts import CountShape
+from umpbt._support.scalars import maximum, minimum
 from umpbt._support.typing import Float
-from umpbt._support.validation import (
-    NON_NEGATIVE,
-    Domain,
-    refuse,
-)
+from umpbt._support.validation import NON_NEGATIVE, Domain, refuse
 from umpbt.models._family import CountFamily, Kernels
 
 MAX_TOTAL = 1e12  # a sum over the table's distribution takes time in proportion to the total's square root
 MARGIN = Domain(f"a whole number from 0 to {MAX_TOTAL:g}", 0, MAX_TOTAL, whole=True)
+TOTAL = Domain(f"at most {MAX_TOTAL:g}", 0, MAX_TOTAL, missing=True)
 
 
 class OddsRatio(CountFamily):
@@ -55,18 +53,18 @@ class OddsRatio(CountFamily):
     def __init__(self, n1: ArrayLike, n2: ArrayLike, successes: ArrayLike) -> None:
         super().__init__(n1=n1, n2=n2, successes=successes)
         total, self._fixed = self.n1 + self.n2, (self.n1, self.n2, self.successes)
-        refuse(total > MAX_TOTAL, "n1 + n2", total, f"at most {MAX_TOTAL:g}")
+        TOTAL.view(total, "n1 + n2")
         refuse(self.successes > total, "successes", self.successes, "at most n1 + n2")
-        low, high = np.maximum(self.successes - self.n2, 0), np.minimum(self.n1, self.successes)
+        low, high = maximum(self.successes - self.n2, 0), minimum(self.n1, self.successes)
         self.statistic_domain = Domain("from max(0, successes - n2) to min(n1, successes)", low, high, missing=True)
-        self.neutral = np.minimum(np.maximum(self.n1 * self.successes / np.maximum(total, 1), low), high)
+        self.neutral = minimum(maximum(self.n1 * self.successes / maximum(total, 1), low), high)
 
     def estimate(self, y: Float, side: int) -> Any:
         return self._call(_core.odds_estimate, y)
 
     def count_shape(self) -> CountShape:
-        total = np.maximum(self.n1 + self.n2, 1)
-        variance = self.neutral * self.n2 * (total - self.successes) / (total * np.maximum(total - 1, 1))
+        total = maximum(self.n1 + self.n2, 1)
+        variance = self.neutral * self.n2 * (total - self.successes) / (total * maximum(total - 1, 1))
         return self._shape(variance, (self.n2 - self.n1) * (total - 2 * self.successes) / (total * (total + 2)))
 
     def draw_cost(self, points: int) -> int:

@@ -10,12 +10,7 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._base.counts import CountShape
 from umpbt._support.typing import Float
-from umpbt._support.validation import (
-    NON_NEGATIVE,
-    Domain,
-    holds_anywhere,
-    refuse,
-)
+from umpbt._support.validation import NON_NEGATIVE, Domain, holds_anywhere, refuse
 from umpbt.models._draws import require_drawable
 from umpbt.models._family import MAX_COUNT, CountFamily, Kernels
 

@@ -72,7 +72,7 @@ def design_labels(
     labels = curve_labels(shape, {name: value for name, value in settings.items() if np.ndim(value) <= len(shape)})
     if named and label is None:
         label = prior.method if isinstance(prior, MostPowerful) else prior.describe(design.model)
-        label = family(prior) if getattr(prior, "shape", ()) else label
+        label = family(prior) if prior.shape and not isinstance(prior, MostPowerful) else label
         label += f", {keyword} = {show(threshold)}" if with_threshold and not threshold.ndim else ""
     return [", ".join(filter(None, (label, each))) for each in labels]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._base import Design, Model, Result
-from umpbt._interop.labels import Labelled, Labels, align
+from umpbt._interop.labels import Labelled, Labels, align, labels_of
 from umpbt._support.arrays import as_floats
 from umpbt._support.validation import common_shape
 
@@ -29,13 +29,13 @@ class Options(TypedDict):
 def run_test(make: Maker, /, **arguments: Any) -> Result:
     """Test the first argument. The others are the model's parameters, and the keywords of `Model.design`."""
     name = next(iter(arguments))
-    labels, given = align(**arguments)
+    labels, given = align(**arguments) if labels_of(arguments[name]) else ((), arguments)
     statistic = given.pop(name)
-    design, labels = design_for(make, statistic, labels, **given)
+    design, labels = design_for(make, statistic, labels, given)
     return Result(design, design.model.data_domain.copy(statistic, name), labels)
 
 
-def design_for(make: Maker, statistic: Any, labels: Labels, /, **arguments: Any) -> tuple[Design, Labels]:
+def design_for(make: Maker, statistic: Any, labels: Labels, arguments: dict[str, Any]) -> tuple[Design, Labels]:
     """The design for a statistic with these labels, and the result's labels.
 
     A row whose statistic is missing is not checked further.
@@ -56,9 +56,10 @@ def design_for(make: Maker, statistic: Any, labels: Labels, /, **arguments: Any)
     return _design(make, **arguments), labels
 
 
-def _design(make: Maker, /, **arguments: Any) -> Design:
-    options = {name: arguments.pop(name, None) for name in (*ANY_THRESHOLD, "alternative")}
-    return make(**arguments).design(**options)
+def _design(
+    make: Maker, /, alpha: Any, gamma: Any, log_gamma: Any, alternative: Any = None, **parameters: Any
+) -> Design:
+    return make(**parameters).design(alpha=alpha, gamma=gamma, log_gamma=log_gamma, alternative=alternative)
 
 
 _remembered_design = functools.lru_cache(maxsize=256)(_design)  # a loop over single tests tends to repeat a few

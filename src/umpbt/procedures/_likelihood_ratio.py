@@ -75,7 +75,7 @@ def likelihood_ratio_test(
     statistic = _statistic(REAL_DATA.view(given["full"], "full"), REAL_DATA.view(given["reduced"], "reduced"))
     if df is None:
         raise ValueError("df is needed with log-likelihoods: the number of parameters that the reduced model lacks")
-    design, labels = design_for(ChiSquared, statistic, labels, df=df, **options)
+    design, labels = design_for(ChiSquared, statistic, labels, {"df": df, **options})
     return Result(design, statistic, labels)
 
 

@@ -15,11 +15,12 @@ from umpbt._interop.labels import align
 from umpbt._support.arrays import as_floats
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import lazy
+from umpbt._support.scalars import minimum
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Float
 from umpbt._support.validation import TINY, Domain, check_choice, check_flags, common_shape, describe_first
 from umpbt.models._chi_squared import ChiSquared
-from umpbt.models._normal_mean import NormalMean
+from umpbt.models._normal_mean import standard_normal
 from umpbt.procedures._designs import design_for
 from umpbt.procedures._text import as_written, read_numbers, tiny_logs
 
@@ -101,21 +102,20 @@ def from_pvalue(
         raise ValueError("one_sided=True is for z tests, so chi2_df must be left at 1")
     labels, given = align(pvalue=pvalue, chi2_df=chi2_df, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
     log_p, known = _read(given.pop("pvalue"), scale)
-    design, labels = design_for(
-        _standard_normal if one_sided else _chi_squared, log_p, labels, alternative="greater", **given
-    )
+    given["alternative"] = "greater"
+    design, labels = design_for(_standard_normal if one_sided else _chi_squared, log_p, labels, given)
     if design.shape:
         shape = common_shape(pvalue=log_p, **{"chi2_df and the threshold": design})
         known = {name: np.broadcast_to(values, shape) for name, values in known.items()}
     if one_sided:
         statistic: Float = evaluate(_core.normal_ilogsf, (log_p,))
     else:
-        statistic = evaluate(_core.chi2_ilogsf, (log_p, design.model.parameters["df"]))
+        statistic = evaluate(_core.chi2_ilogsf, (log_p, design.model.df))  # type: ignore[attr-defined]
     return GivenPvalue(design, statistic, labels, _on_log_scale=scale != "linear", **known)
 
 
 def _standard_normal(chi2_df: ArrayLike) -> Model:
-    return NormalMean()
+    return standard_normal()
 
 
 def _chi_squared(chi2_df: ArrayLike) -> Model:
@@ -128,10 +128,10 @@ def _read(pvalue: Any, scale: str) -> tuple[Float, dict[str, Float]]:
     written = as_written(pvalue)
     numbers = pvalue if written is None else read_numbers(written, "pvalue")
     if scale != "linear":
-        log_p = np.minimum(_checked(numbers, scale) * (1.0 if scale == "log" else -math.log(10)), 0) + 0.0
+        log_p = _at_most(_checked(numbers, scale) * (1.0 if scale == "log" else -math.log(10)), 0) + 0.0
         return log_p, {"log_pvalue": log_p}
     if written is None:
-        p = _checked(numbers, scale).clip(0, 1)
+        p = _at_most(_checked(numbers, scale), 1)
         return evaluate(_core.log, (p,)), {"pvalue": p}
 
     places, logs = tiny_logs(written, numbers)
@@ -141,6 +141,11 @@ def _read(pvalue: Any, scale: str) -> tuple[Float, dict[str, Float]]:
     log_p = np.asarray(evaluate(_core.log, (numbers,)))
     numbers.flat[places], log_p.flat[places] = tiny, logs
     return log_p[()], {"pvalue": numbers[()], "log_pvalue": log_p[()]}
+
+
+def _at_most(values: Float, limit: float) -> Any:
+    """A copy, without what rounding has added. On arrays `clip` takes a third of the time of `minimum`."""
+    return values.clip(-math.inf, limit) if values.ndim else minimum(values, limit)
 
 
 def _checked(numbers: Any, scale: str) -> Float:

@@ -74,9 +74,8 @@ def wald_test(
         with np.errstate(all="ignore"):
             vectors = vectors - centre
     statistic = _quadratic_forms(vectors, "estimate", matrices, "cov")
-    design, labels = design_for(
-        ChiSquared, statistic, labels, df=vectors.shape[-1], alpha=alpha, gamma=gamma, log_gamma=log_gamma
-    )
+    given = {"df": vectors.shape[-1], "alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
+    design, labels = design_for(ChiSquared, statistic, labels, given)
     return Result(design, statistic, labels)
 
 
@@ -120,9 +119,8 @@ def score_test(
     """
     vectors, matrices, labels = _read(score, "score", information, "information")
     size, statistic = vectors.shape[-1], _quadratic_forms(vectors, "score", matrices, "information")
-    design, labels = design_for(
-        ChiSquared, statistic, labels, df=size if df is None else df, alpha=alpha, gamma=gamma, log_gamma=log_gamma
-    )
+    given = {"df": size if df is None else df, "alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
+    design, labels = design_for(ChiSquared, statistic, labels, given)
     result = Result(design, statistic, labels)
     refuse(result.df > size, "df", result.df, f"at most {size}, the length of score")
     return result
@@ -172,11 +170,7 @@ def _quadratic_forms(vectors: FloatArray, vector_name: str, matrices: FloatArray
     left, middle = _flat(vectors[..., None, :], stack), _flat(matrices, stack)
     forms: FloatArray = np.empty(count)
     solve = KERNEL.quadratic_forms if size <= KERNEL.LARGEST_ORDER else _by_lapack
-    map_slices(
-        lambda part: solve(left[part], middle[part], ASYMMETRY, LEAST_PIVOT, forms[part]),
-        count,
-        count * size,
-    )
+    map_slices(lambda part: solve(left[part], middle[part], ASYMMETRY, LEAST_PIVOT, forms[part]), count, count * size)
     forms = forms.reshape(stack)
     if any_outside(forms, NON_NEGATIVE_DATA):
         refuse(np.isinf(matrices), name, matrices, "finite")

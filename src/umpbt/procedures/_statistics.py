@@ -13,7 +13,7 @@ from umpbt._support.validation import Domain
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.models._correlation import Correlation
 from umpbt.models._fisher_f import FisherF
-from umpbt.models._normal_mean import NormalMean
+from umpbt.models._normal_mean import standard_normal
 from umpbt.models._student_t import StudentT
 from umpbt.procedures._designs import design_for, run_test
 
@@ -87,7 +87,7 @@ def from_z(
     >>> umpbt.from_z([0, 1.7, 3.29], alternative="greater").bf.round(2)
     array([ 0.26,  4.24, 57.9 ])
     """
-    return run_test(NormalMean, z=z, alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
+    return run_test(standard_normal, z=z, alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
 
 @threaded
@@ -167,7 +167,7 @@ def from_r(
     """
     labels, given = align(r=r, n=n, alternative=alternative, alpha=alpha, gamma=gamma, log_gamma=log_gamma)
     statistic = given.pop("r")
-    design, labels = design_for(Correlation, statistic, labels, **given)
+    design, labels = design_for(Correlation, statistic, labels, given)
     return Result(design, np.clip(ROUNDED_CORRELATION.view(statistic, "r"), -1, 1), labels)
 
 

@@ -19,16 +19,7 @@ from umpbt._support.immutable import Selection, lazy
 from umpbt._support.report import show_exp
 from umpbt._support.typing import Alternative, Float, FloatArray
 from umpbt._support.user_functions import Function, power_of_two, require_function
-from umpbt._support.validation import (
-    EXTENDED,
-    FINITE,
-    HUGE,
-    Domain,
-    NoUMPBTError,
-    common_shape,
-    first_index,
-    refuse,
-)
+from umpbt._support.validation import EXTENDED, FINITE, HUGE, Domain, NoUMPBTError, common_shape, first_index, refuse
 from umpbt._support.whole_numbers import first_whole
 from umpbt.models._draws import require_drawable
 from umpbt.models._own.ladder import ladder
@@ -228,12 +219,8 @@ class UserModel(Model):
         rims = np.minimum(np.maximum.accumulate(masses), np.maximum.accumulate(masses[::-1])[::-1])
         return bool(np.any(masses < rims - 1e-3))
 
-    def count_shape(self) -> CountShape:
-        return self._count_shape
-
-    @lazy
     @np.errstate(all="ignore")
-    def _count_shape(self) -> CountShape:
+    def count_shape(self) -> CountShape:
         null, low, high = self._law(self.null), self.extreme(-1), self.extreme(1)
         median, deviation = null.median(), (null.ppf(0.84) - null.ppf(0.16)) / 2  # unlike moments, these exist
         mode = first_whole(lambda k: ~(self.log_mass(k + 1) > self.log_mass(k)), low - 1, high, median)

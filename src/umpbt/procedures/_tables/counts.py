@@ -77,7 +77,7 @@ def conclude(
     if ddof is not None:
         statistic, df = np.where(df > ddof, statistic, np.nan)[()], np.where(df > ddof, df - ddof, np.nan)[()]
         least, most = np.fmin.reduce(df, None, initial=np.inf), np.fmax.reduce(df, None, initial=0)
-    design, labels = design_for(ChiSquared, statistic, labels, df=(most or 1) if least >= most else df, **options)
+    design, labels = design_for(ChiSquared, statistic, labels, {"df": (most or 1) if least >= most else df, **options})
     return TableResult(design, statistic, labels, _df=df, _sparse=found.sparse.reshape(stack), **more)
 
 

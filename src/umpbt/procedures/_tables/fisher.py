@@ -12,8 +12,7 @@ from umpbt._interop.counts import IntoFrame, Names, Roles
 from umpbt._interop.labels import Labelled
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative
-from umpbt._support.validation import refuse
-from umpbt.models._odds_ratio import MARGIN, MAX_TOTAL, OddsRatio
+from umpbt.models._odds_ratio import MARGIN, TOTAL, OddsRatio
 from umpbt.procedures._designs import run_test
 from umpbt.procedures._tables.counts import read_table
 
@@ -67,10 +66,9 @@ def fisher_test(
     cells, labels, _ = read_table(table, Roles(rows, columns, counts, by), margins)
     if cells.shape[-2:] != (2, 2):
         raise ValueError(f"table must have shape (2, 2) or (..., 2, 2), not {cells.shape}")
-    cells = np.asarray(CELL.view(cells, "table"))
-    a, b, c, d = (cells[..., row, column][()] for row in (0, 1) for column in (0, 1))
+    (a, b), (c, d) = np.asarray(CELL.view(cells, "table")).transpose(-2, -1, *range(cells.ndim - 2))
     n1, n2 = a + b, c + d
-    refuse(n1 + n2 > MAX_TOTAL, "the table's total", n1 + n2, f"at most {MAX_TOTAL:g}")
+    TOTAL.view(n1 + n2, "the table's total")
     statistic = Labelled(a, labels[:-2]) if labels[:-2] else a
     threshold = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
     return run_test(OddsRatio, a=statistic, n1=n1, n2=n2, successes=a + c, alternative=alternative, **threshold)

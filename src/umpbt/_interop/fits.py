@@ -46,6 +46,7 @@ class Fit:
     offset: FloatArray
     parameters: int
     deviance: float  # −2 log L, times the scale if that is estimated
+    observations: float  # the rows that count, each as often as its frequency weight and its binomial trials say
     scale: float | None = None  # its estimate, on `df_resid` degrees of freedom; None if it is known
     df_resid: float = np.inf
     more_predictors: dict[str, FloatArray] = field(default_factory=dict)  # of a precision, say
@@ -55,6 +56,12 @@ class Fit:
 def is_fit(value: Any) -> bool:
     """Whether this is a fitted model of any class, rather than numbers."""
     return not hasattr(value, "__array__") and (hasattr(value, "params") or hasattr(value, "llf"))
+
+
+def formula_of(fit: Any) -> str | None:
+    """The formula that the model was made from, if any."""
+    formula = getattr(getattr(fit, "model", None), "formula", None)
+    return formula if isinstance(formula, str) else None
 
 
 def is_regularised(fit: Any) -> bool:
@@ -105,7 +112,7 @@ def _linear(fit: Any, deviance: float, *, constant: bool = False, used: Any = sl
     settings = {what: tuple(getattr(model, name, None) for name in names) for what, names in SETTINGS.items()}
     settings["families"] += (type(model).__name__,)
     common = {"responses": (np.ravel(model.endog),), **settings, **shared}
-    return Fit(rows, common, predictors, offset, _rank(predictors), float(deviance))
+    return Fit(rows, common, predictors, offset, _rank(predictors), float(deviance), len(predictors))
 
 
 def _link(link: Any) -> tuple[Any, ...]:
@@ -124,6 +131,8 @@ def _generalised(
     described = _linear(
         fit, deviance, used=used, families=family, links=_link(link), weights=weights, scales=(known_scale,)
     )
+    trials = np.square(roots) if family[0] == "Binomial" else 1
+    described = replace(described, observations=float(np.sum((repeats * trials)[used])))
     if known_scale is not None:
         return replace(described, deviance=described.deviance / known_scale)
     df_resid = float(repeats[used].sum()) - described.parameters

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._base import Result
-from umpbt._interop.fits import UnusableFitError, is_fit
+from umpbt._interop.fits import Fit, UnusableFitError, is_fit
 from umpbt._interop.labels import align
 from umpbt._interop.nesting import comparable_fits, count_constraints
 from umpbt._support.threads import threaded
@@ -79,7 +79,13 @@ def likelihood_ratio_test(
     return Result(design, statistic, labels)
 
 
-def _statistic(full: Float, reduced: Float) -> Float:
+def deviance_drop(full: Fit, reduced: Fit, names: tuple[str, str] = ("full", "reduced")) -> Float:
+    """Twice the log likelihood ratio of two comparable fits, at the full one's scale. Errors use these names."""
+    larger, smaller = (np.float64(-fit.deviance / (2 * (full.scale or 1))) for fit in (full, reduced))
+    return _statistic(larger, smaller, names)
+
+
+def _statistic(full: Float, reduced: Float, names: tuple[str, str] = ("full", "reduced")) -> Float:
     if full.shape != reduced.shape:
         common_shape(full=full, reduced=reduced)
     with np.errstate(all="ignore"):
@@ -90,8 +96,8 @@ def _statistic(full: Float, reduced: Float) -> Float:
         swapped = (statistic < -2 * (ABSOLUTE_SLACK + RELATIVE_SLACK * np.abs(reduced))) | (statistic == -np.inf)
     if swapped.any():
         raise ValueError(
-            f"{describe_first(swapped, 'full', full)} and {describe_first(swapped, 'reduced', reduced)}, but the full "
-            "model's log-likelihood cannot be the lower: the models are swapped, not nested, or did not converge"
+            f"{describe_first(swapped, names[0], full)} and {describe_first(swapped, names[1], reduced)}, but the "
+            "full model's log-likelihood cannot be the lower: the models are swapped, not nested, or did not converge"
         )
     return np.maximum(statistic, 0)
 
@@ -106,7 +112,7 @@ def _test_fits(full: Any, reduced: Any, df: ArrayLike | None, options: Options) 
             "likelihood_ratio_test(full.llf, reduced.llf, df)"
         ) from None
     df = constraints if df is None else df
-    statistic = _statistic(*(np.float64(-fit.deviance / (2 * (larger.scale or 1))) for fit in (larger, smaller)))
+    statistic = deviance_drop(larger, smaller)
     if larger.scale is None:
         return run_test(ChiSquared, statistic=statistic, df=df, **options)
     # The drop in deviance per constraint, over the full model's scale: exactly F for least squares.

@@ -1,13 +1,17 @@
-"""Printing numbers and short reports."""
+"""Printing numbers, short reports and progress."""
 
 import math
+import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 TABLE_EDGE = 10  # lines shown at each end of a table
+BAR_DELAY = 1  # seconds before a bar that was not asked for appears
 
 
 def _each(values: ArrayLike, text: Callable[[Any], str]) -> str:
@@ -77,3 +81,29 @@ def table(
     if size > 2 * TABLE_EDGE:
         texts.insert(TABLE_EDGE + 1, f"  ... {size - 2 * TABLE_EDGE:,} more")
     return "\n".join(texts)
+
+
+class ProgressBar(ExitStack):
+    """A bar with the time left. If `wanted` is None, it appears only in a long run that somebody is watching."""
+
+    def __init__(self, wanted: bool | None, total: int, unit: str, done: int = 0) -> None:
+        super().__init__()
+        is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        delay = 0 if wanted else BAR_DELAY if wanted is None and is_watched else math.inf
+        self._due, self._total, self._unit, self._done = time.monotonic() + delay, total, unit, done
+        self._shown: Any = None
+        self.advance(0)
+
+    def advance(self, count: int) -> None:
+        """Count finished work."""
+        self._done += count
+        if self._shown is not None:
+            self._shown.update(count)
+        elif time.monotonic() >= self._due:
+            from tqdm import tqdm
+
+            class Unmonitored(tqdm):  # type: ignore[type-arg]
+                monitor_interval = 0  # the monitor is a thread that would outlive the run
+
+            bar = Unmonitored(total=self._total, initial=self._done, unit=self._unit, unit_scale=True, smoothing=0.05)
+            self._shown = self.enter_context(bar)

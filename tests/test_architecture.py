@@ -14,6 +14,7 @@ SOURCE = Path(__file__).parents[1] / "src"
 LAYERS = [
     "plot",
     "simulation",
+    "pooling",
     "planning",
     "existence",
     "bayes",

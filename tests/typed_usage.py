@@ -26,3 +26,7 @@ assert_type(design.model.boundary(y, gamma=3), NDArray[np.float64])
 assert_type(design.log_bf(1.0), np.float64 | NDArray[np.float64])  # the design may be an array
 assert_type(design.test(y).reject, np.bool_ | NDArray[np.bool_])
 assert_type(umpbt.contingency_test([[1, 2], [3, 4]]).to_frame(), pd.DataFrame)
+
+assert_type(umpbt.combine(umpbt.CohensD([20, 30]), y).by_study(), pd.DataFrame)
+assert_type(umpbt.compare_models(y, df=[1, 2], n=50).log_bf, NDArray[np.float64])
+assert_type(umpbt.select_variables(pd.DataFrame(), "y", always=["age"]).inclusion, NDArray[np.float64])

@@ -22,6 +22,10 @@ from umpbt.planning._chi_squared import sample_size
 from umpbt.planning._effect_size import cell_probabilities, cohens_w
 from umpbt.planning._sample_size import sample_size_for
 from umpbt.planning._two_proportions import two_proportions_power, two_proportions_sample_size
+from umpbt.pooling._combination import Combination
+from umpbt.pooling._combine import combine
+from umpbt.pooling._compare import ModelComparison, compare_models
+from umpbt.pooling._select import VariableSelection, select_variables
 from umpbt.procedures._exact import binomial_test, poisson_test
 from umpbt.procedures._likelihood_ratio import likelihood_ratio_test
 from umpbt.procedures._other_results import from_result
@@ -42,6 +46,7 @@ __all__ = [
     "CohensD",
     "CohensF",
     "CohensW",
+    "Combination",
     "Correlation",
     "CountShape",
     "CustomModel",
@@ -52,6 +57,7 @@ __all__ = [
     "ExponentialFamily",
     "FisherF",
     "Model",
+    "ModelComparison",
     "NegativeBinomial",
     "NoUMPBTError",
     "NormalMean",
@@ -63,11 +69,14 @@ __all__ = [
     "StudentT",
     "TableResult",
     "TableSimulation",
+    "VariableSelection",
     "__version__",
     "bayes",
     "binomial_test",
     "cell_probabilities",
     "cohens_w",
+    "combine",
+    "compare_models",
     "contingency_test",
     "existence",
     "fisher_test",
@@ -86,6 +95,7 @@ __all__ = [
     "sample_size",
     "sample_size_for",
     "score_test",
+    "select_variables",
     "show_config",
     "simulate",
     "simulate_tables",

@@ -6,6 +6,7 @@ Each function draws on `ax`, or on a new figure, and returns the axes. Matplotli
 from umpbt.plot._bayes_factors import bayes_factor, bayes_factor_by_scale
 from umpbt.plot._designs import boundary, power
 from umpbt.plot._paper import alternatives, evidence_thresholds, null_posteriors
+from umpbt.plot._pooling import cumulative_evidence, inclusion
 from umpbt.plot._sample_sizes import evidence_by_n, power_by_n
 
 __all__ = [
@@ -13,8 +14,10 @@ __all__ = [
     "bayes_factor",
     "bayes_factor_by_scale",
     "boundary",
+    "cumulative_evidence",
     "evidence_by_n",
     "evidence_thresholds",
+    "inclusion",
     "null_posteriors",
     "power",
     "power_by_n",

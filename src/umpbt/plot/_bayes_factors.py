@@ -92,7 +92,7 @@ def bayes_factor(
                 line.set(color=curve.get_color() if len(curves) > 1 else GREY, linewidth=0.8, label="" if k else name)
     if observed:
         _mark(ax, observed.statistic, observed, "observed", curves)
-    return _finish(ax)
+    return finish_bayes_factors(ax)
 
 
 def bayes_factor_by_scale(
@@ -157,7 +157,7 @@ def bayes_factor_by_scale(
     curves = _draw_bayes_factors(ax, x, varied.test(result.statistic), labels)
     if own:
         _mark(ax, own[width], result, "own scale", curves)
-    return _finish(ax)
+    return finish_bayes_factors(ax)
 
 
 def _side(design: Design) -> Any:
@@ -186,7 +186,7 @@ def _mark(ax: Axes, x: ArrayLike, result: Result, name: str, curves: list[Line2D
     ax.plot(*points, "o", color=colour, markeredgecolor="black", label=label)
 
 
-def _finish(ax: Axes) -> Axes:
+def finish_bayes_factors(ax: Axes) -> Axes:
     """Draw a line at 1, shade what lies below it, and add the legend."""
     if not is_drawn(ax, "even"):
         ax.axhline(1, color="0.3", linewidth=0.8, zorder=1, gid="even")

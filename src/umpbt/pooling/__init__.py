@@ -1,0 +1,1 @@
+"""Evidence across studies, and across models."""

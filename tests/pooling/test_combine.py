@@ -249,6 +249,14 @@ def test_labels_are_aligned_and_kept():
         combine(CohensD(sizes), pd.Series(T, list("abd")))
 
 
+def test_a_models_dimension_never_takes_the_place_of_the_studies():
+    y = xr.DataArray([T, T + 1], dims=["outcome", "study"])
+    sizes = xr.DataArray([10, 20], dims="outcome")
+    with pytest.raises(ValueError, match="'study' in y and 'outcome' in the model"):
+        combine(CohensD(sizes), y)
+    assert combine(CohensD(sizes.broadcast_like(y)), y).log_bf[1] == combine(CohensD(20), T + 1).log_bf
+
+
 @pytest.mark.parametrize("hold", [list, pl.Series, lambda y: pd.Series(y, dtype="Int64"), xr.DataArray])
 def test_containers(hold):
     assert combine(CohensD(N), hold([1, 3, 2])).log_bf == combine(CohensD(N), np.array([1.0, 3, 2])).log_bf

@@ -82,6 +82,14 @@ def test_statistics_may_be_named():
     assert_allclose(found.log_bf, [0, 9.1 / 2 * 200 / 201 - np.log(201) / 2])
 
 
+def test_time_series_named_by_their_orders(rng):
+    y = rng.normal(size=80)
+    fits = {order: sm.tsa.ARIMA(y, order=order).fit() for order in [(0, 0, 0), (1, 0, 0), (0, 0, 2)]}
+    frame = compare_models(fits).to_frame()
+    assert frame.index.tolist() == list(fits)
+    assert_allclose(frame["statistic"], [2 * (fit.llf - fits[0, 0, 0].llf) for fit in fits.values()], 1e-10)
+
+
 def test_bare_f_statistics():
     f, df = np.array([0, 9.0, 5.5]), np.array([0, 1, 3])
     dfd = 49 - df

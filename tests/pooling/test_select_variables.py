@@ -93,6 +93,11 @@ def test_a_nearly_exact_fit(prior, rng):
     check(*regression(rng, n=20, p=3, noise=1e-8), prior, rss=exact_rss, tolerance=1e-6)
 
 
+def test_a_narrow_prior_whose_bayes_factor_bends_sharply(rng):
+    x = rng.normal(size=(100, 7))
+    check(x, 0.5 * x.sum(axis=1) + rng.normal(size=100), priors.ZellnerSiow(1e-3))
+
+
 def test_longleys_data():
     data = sm.datasets.longley.load_pandas()
     check(data.exog.to_numpy(), data.endog.to_numpy(), PRIORS[0], rss=exact_rss)
@@ -167,6 +172,14 @@ def test_containers_and_names(hold, frame):
     assert " + ".join(found.models[0]) in repr(found)
 
 
+def test_names_may_be_tuples(rng):
+    x, y = regression(rng, p=3)
+    names = [("a", 1), ("a", 2), ("b", 1)]
+    found = select_variables(pd.DataFrame(x, columns=pd.MultiIndex.from_tuples(names)), y, always=("a", 2))
+    assert found.always == (("a", 2),)
+    assert found.to_frame().index.tolist() == names
+
+
 def test_the_response_is_aligned_by_label(frame):
     x, expected = frame.drop(columns="y"), select_variables(frame, "y").inclusion
     for y in frame["y"][::-1], frame[["y"]][::-1], frame[["y"]].to_numpy():
@@ -210,6 +223,7 @@ def test_faulty_columns_are_named(change, error, message, frame):
         ({"prior": priors.Cauchy(1)}, TypeError, "ZellnerSiow"),
         ({"prior": priors.GPrior()}, ValueError, "needs a g"),
         ({"model_prior": "flat"}, ValueError, "model_prior"),
+        ({"progress": "no"}, TypeError, "True or False"),
         ({"best": 0}, ValueError, "best"),
     ],
 )

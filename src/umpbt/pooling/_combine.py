@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from umpbt._base import Model
 from umpbt._base.densities import as_prior
-from umpbt._interop.labels import Axis, align, fit_to_shape, require_same
+from umpbt._interop.labels import Axis, align, fit_to_shape, labels_of, require_same
 from umpbt._support.arrays import as_floats
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative
@@ -79,6 +79,11 @@ def combine(
     """
     _require_poolable(model)
     labels, given = align(model.labels, y=y)
+    if (own := labels_of(y)) and own[-1].by_name and own[-1].name != labels[-1].name:
+        raise ValueError(
+            f"the studies lie along the last dimension, but that is {own[-1].name!r} in y and {labels[-1].name!r} in "
+            "the model; transpose y, or broadcast the model's parameters like it"
+        )
     statistics = model.data_domain.copy(given["y"], "y")
     shape = common_shape(y=statistics, model=model)
     if not shape or not shape[-1]:

@@ -13,7 +13,7 @@ from umpbt._base.densities import as_prior
 from umpbt._base.priors import ChosenPrior
 from umpbt._interop.fits import Fit, UnusableFitError, formula_of, is_fit
 from umpbt._interop.frames import tidy_frame
-from umpbt._interop.labels import Axis, Labelled, Labels, align, fit_to_shape
+from umpbt._interop.labels import Axis, Labelled, Labels, align, fit_to_shape, labels_of
 from umpbt._interop.nesting import comparable_fits, count_constraints
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import Immutable, lazy
@@ -90,11 +90,11 @@ def compare_models(
             raise TypeError("df and dfd go only with statistics, since fitted models supply their own")
         names = _names(fits)
         statistics, df, dfd, observations = _test_against_smallest(list(candidates), names)
-        fits, n = Labelled(statistics, (Axis("model", names),)), observations if n is None else n
+        fits, n = Labelled(statistics, axis_of("model", names)), observations if n is None else n
     elif df is None or n is None:
         raise TypeError("fits must be a list or a mapping of fitted models, or else statistics with their df and n")
     arguments = {"fits": fits, "df": df, "n": n, "dfd": dfd, "prior_weights": prior_weights}
-    labels, given = align(**{name: _labelled(value) for name, value in arguments.items()})
+    labels, given = align(labels_of(fits), **{name: _labelled(value) for name, value in arguments.items()})
     return _from_statistics(labels, chosen, **given)
 
 
@@ -107,10 +107,15 @@ def require_fixed(prior: ChosenPrior) -> ChosenPrior:
     return prior
 
 
+def axis_of(what: str, names: list[Hashable]) -> Labels:
+    """The labels of one axis. Tuples become several columns of a frame, which one name cannot cover."""
+    return (Axis(None if any(isinstance(name, tuple) for name in names) else what, names),)
+
+
 def _labelled(value: Any) -> Any:
     if not isinstance(value, Mapping):
         return value
-    return Labelled(np.array(list(value.values())), (Axis("model", list(value)),))
+    return Labelled(np.array(list(value.values())), axis_of("model", list(value)))
 
 
 def _are_fits(candidates: Any) -> bool:
@@ -271,6 +276,13 @@ class ModelComparison(Immutable):
         Returns
         -------
         DataFrame
+
+        Examples
+        --------
+        >>> umpbt.compare_models([0, 9.1], df=[0, 1], n=200).to_frame().round(2)
+           statistic   df    bf  log_bf  prior_probability  posterior
+        0        0.0  0.0  1.00    0.00                0.5       0.16
+        1        9.1  1.0  5.09    1.63                0.5       0.84
         """
         names = "statistic", "df", "bf", "log_bf", "prior_probability", "posterior"
         return tidy_frame({name: getattr(self, name) for name in names}, self._labels, backend)

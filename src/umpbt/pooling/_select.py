@@ -12,13 +12,12 @@ import numpy as np
 from umpbt import _core
 from umpbt._base.priors import Prior
 from umpbt._interop.frames import tidy_frame
-from umpbt._interop.labels import Axis
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import Immutable
 from umpbt._support.report import report, show_exp, table
 from umpbt._support.typing import FloatArray
-from umpbt._support.validation import Domain, check_choice
-from umpbt.pooling._compare import DEFAULT_PRIOR, require_fixed
+from umpbt._support.validation import Domain, check_choice, check_flags
+from umpbt.pooling._compare import DEFAULT_PRIOR, axis_of, require_fixed
 from umpbt.pooling._factor_table import FactorTable
 from umpbt.pooling._regression import triangular_factor
 from umpbt.pooling._search import search
@@ -37,9 +36,9 @@ def select_variables(
     X: Any,
     y: Any,
     *,
-    prior: Prior = DEFAULT_PRIOR,
+    prior: Prior | None = DEFAULT_PRIOR,
     model_prior: Literal["beta-binomial", "uniform"] = "beta-binomial",
-    always: Hashable | Iterable[Hashable] = (),
+    always: Hashable | Iterable[Hashable] | None = None,
     best: int = 10,
     progress: bool | None = None,
 ) -> VariableSelection:
@@ -88,14 +87,16 @@ def select_variables(
     """
     from umpbt._interop.predictors import read_regression
 
+    prior = DEFAULT_PRIOR if prior is None else prior
     if not isinstance(prior, ZellnerSiow | GPrior | HyperG):
         raise TypeError(f"prior must be ZellnerSiow(scale), GPrior(g) or HyperG(a) from umpbt.priors, not {prior!r}")
     require_fixed(prior)
+    check_flags(progress=False if progress is None else progress)
     check_choice(model_prior, "model_prior", ("beta-binomial", "uniform"))
     if (kept := BEST.view(best, "best")).ndim:
         raise TypeError(f"best must be one whole number, not {best!r}")
     columns, response = read_regression(X, y)
-    fixed = _names_among(always, list(columns))
+    fixed = [] if always is None else _names_among(always, list(columns))
     free = [name for name in columns if name not in fixed]
     if not 1 <= (p := len(free)) <= MOST_PREDICTORS:
         raise ValueError(f"X must have from 1 to {MOST_PREDICTORS} columns besides those in always, but has {p}")
@@ -195,8 +196,14 @@ class VariableSelection(Immutable):
         Returns
         -------
         DataFrame
+
+        Examples
+        --------
+        >>> found = umpbt.select_variables({"dose": [1, 2, 3, 4, 5, 6]}, [2, 4, 7, 8, 9, 13])
+        >>> found.to_frame()["inclusion"].round(2).to_dict()
+        {'dose': 0.99}
         """
-        return tidy_frame({"inclusion": self.inclusion}, (Axis("predictor", list(self.names)),), backend)
+        return tidy_frame({"inclusion": self.inclusion}, axis_of("predictor", list(self.names)), backend)
 
     @overload
     def by_model(self, backend: Literal["pandas"] = ...) -> pd.DataFrame: ...
@@ -213,9 +220,15 @@ class VariableSelection(Immutable):
         Returns
         -------
         DataFrame
+
+        Examples
+        --------
+        >>> found = umpbt.select_variables({"dose": [1, 2, 3, 4, 5, 6]}, [2, 4, 7, 8, 9, 13])
+        >>> found.by_model()["posterior"].round(2).to_dict()
+        {'dose': 0.99, '(intercept)': 0.01}
         """
         columns = {"predictors": self.included.sum(axis=1), "log_bf": self.log_bf, "posterior": self.posterior}
-        return tidy_frame(columns, (Axis("model", list(map(self._formula, self.included))),), backend)
+        return tidy_frame(columns, axis_of("model", list(map(self._formula, self.included))), backend)
 
     def _formula(self, included: Any) -> str:
         return " + ".join(map(str, compress(self.names, included))) or "(intercept)"

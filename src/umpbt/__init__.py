@@ -104,3 +104,9 @@ __all__ = [
     "two_proportions_sample_size",
     "wald_test",
 ]
+
+# Classes print and pickle under their public names, wherever they are defined.
+for _package in globals(), vars(bayes), vars(existence), vars(priors):
+    for _name in _package["__all__"]:
+        if isinstance(_package[_name], type):
+            _package[_name].__module__ = _package["__name__"]

@@ -196,11 +196,23 @@ def test_no_alternative_beats_the_most_powerful(rng):
     assert (powers[0] >= powers[1:].max(axis=0)).all()
 
 
+def test_t_problem_with_a_missing_parameter():
+    holed, whole = OneSampleT([5, np.nan, 5], prior_scale=[1, 1, np.nan]), OneSampleT(5, prior_scale=1)
+    for call in (
+        lambda problem: problem.log_bf(1, 2, 3),
+        lambda problem: problem.region(2, 3, gamma=3)[0],
+        lambda problem: problem.approximate_alternative(3, gamma=3),
+        lambda problem: problem.power(2, 1, gamma=3),
+        lambda problem: problem.most_powerful(1, gamma=3),
+    ):
+        assert_allclose(call(holed), [call(whole), np.nan, np.nan])
+
+
 def test_t_problem_refuses_labels_that_disagree():
     ours, swapped = pd.Series({"a": 4, "b": 9}), pd.Series({"b": 9, "a": 4})
     assert_allclose(OneSampleT(ours).log_bf(1, 2, ours), equation_30(1, 2, ours, ours), atol=1e-15)
+    assert OneSampleT(ours, swapped) == OneSampleT([4, 9], [4, 9])
     for call in (
-        lambda: OneSampleT(ours, swapped),
         lambda: OneSampleT(5).log_bf(ours, 1, swapped),
         lambda: OneSampleT(ours).region(1, swapped, gamma=3),
         lambda: OneSampleT(5).approximate_alternative(ours, gamma=swapped),

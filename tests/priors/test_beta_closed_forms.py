@@ -131,6 +131,27 @@ def test_a_correlation_has_the_mean_of_g(alternative):
     assert_close(design.log_bf(0.4), [exact(3), exact(2)])
 
 
+@pytest.mark.parametrize(("a", "b"), [(1.4e8, 6e-6), (1e9, 7e-4), (16, 4e-6), (1e-4, 1e-4)])
+def test_one_side_of_a_prior_that_is_piled_against_one(a, b):
+    y = np.array([0, 4, 4.9, 5])
+    ours = umpbt.Binomial(5, 0.3).design(prior=Beta(a, b), alternative="greater").log_bf(y)
+    assert_close(ours, [trials_log_bf(k, 5 - k, 0.3, a, b, 1) for k in y])
+
+
+@pytest.mark.parametrize("n", [3, 4, 30])
+@pytest.mark.parametrize(("a", "b"), [(1e9, 0.07), (1e8, 1e-6), (1e9, 2)])
+@mp.workdps(40)
+def test_a_correlations_prior_that_is_piled_against_an_end(n, a, b):
+    def integrand(v):
+        """In v = log((1 - ρ) / 2)."""
+        return mp.exp(log_g(0.4, n, 1 - 2 * mp.exp(v)) + b * v + (a - 1) * mp.log1p(-mp.exp(v)))
+
+    cuts = [cut - mp.log(a) for cut in (-45, -10, -2, 1, 2.5, 3.5, 5)]
+    exact = mp.log(mp.quad(lambda v: integrand(v) / integrand(cuts[3]), cuts) * integrand(cuts[3]) / mp.beta(a, b))
+    ours = umpbt.Correlation(n).design(prior=Beta([a, b], [b, a])).log_bf([0.4, -0.4])
+    assert_close(ours, [exact, exact])
+
+
 def test_strong_correlations_stay_finite():
     """BayesFactor gives NA for the first, and pingouin infinity for the second."""
     ours = umpbt.Correlation([50, 200]).design(prior=Beta([3, 1], [3, 1])).log_bf([0.99, 0.95])

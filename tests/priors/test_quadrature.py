@@ -79,7 +79,6 @@ def test_beta_priors_with_poles_and_counts_at_the_ends():
     rng = np.random.default_rng(2)
     n, p = (10 ** rng.uniform(0, 9, 400)).round(), rng.uniform(0.01, 0.99, 400)
     a, b = 10 ** (rng.uniform(-6, 9, (2, 400)) * rng.choice([0.2, 1], 400))
-    b = np.maximum(b, a / 1e5)  # nearer to 1 than this, float64 cannot resolve the θ at which g is wanted
     y = np.choose(rng.integers(4, size=400), [0 * n, n, rng.binomial(n.astype(int), p), (n * rng.random(400)).round()])
     expected = [exact(*map(mpf, row)) for row in zip(n, p, a, b, y, strict=True)]
     assert_accurate(log_bf(umpbt.Binomial(n, p), Beta(a, b), y), expected)

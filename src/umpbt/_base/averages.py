@@ -219,10 +219,10 @@ class Density(ChosenPrior):
         # What lies beyond the panels is weighed as a whole, by the value at their end.
         below = prior.mass_beyond(model, start, -1) - prior.mass_beyond(model, low, -1)
         above = prior.mass_beyond(model, stop, 1) - prior.mass_beyond(model, high, 1)
-        at_ends = each.log_value(anchors[:, ::3])
+        at_ends = prior.log_means_beyond(model, each.log_value, anchors[:, ::3])
         rest = _defined(at_ends + np.log(np.concatenate([below, above], axis=1)))
         total, error = log_integrals(
-            lambda nodes: self._estimate(select(nodes.owner), nodes),
+            lambda nodes: (part := select(nodes.owner)).prior._estimate(part, nodes),
             *first_panels(anchors, gaps, singular),
             log_total(rest),
             LOG_LEAST_ERROR if tail else -np.inf,

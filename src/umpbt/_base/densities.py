@@ -128,20 +128,19 @@ class Continuous(SciPyPrior):
         return np.where(side * (theta - near) > 0, 0, self._call("sf" if side > 0 else "cdf", near))[()]
 
     def _estimate(self, each: Integrand, nodes: Nodes) -> Estimate:
-        prior: Any = each.prior
         theta = nodes.origin + nodes.offset
-        values, densities = each.log_value(theta), prior.log_density(each.model, nodes.origin, nodes.offset)
+        values, densities = each.log_value(theta), self.log_density(each.model, nodes.origin, nodes.offset)
         # A density that underflows is undefined, unlike one that is 0. A pole is left to its neighbours.
         finite = np.isfinite(densities)
         underflows = densities.min(axis=1, keepdims=True, initial=0, where=finite) < UNDERFLOW
         densities = np.where(finite, densities, np.where(underflows | np.isnan(densities), np.nan, -np.inf))
         value, error, highest, lost = self._estimate_from(values, densities, nodes)
 
-        edges = np.minimum(np.maximum(theta[:, :: theta.shape[1] - 1], prior._trusted[0]), prior._trusted[1])
-        trusted, upper = (edges == theta[:, :: theta.shape[1] - 1]).all(axis=1), edges[:, :1] > prior._median
-        tails = np.where(upper, prior._call("sf", edges), prior._call("cdf", edges))
+        edges = np.minimum(np.maximum(theta[:, :: theta.shape[1] - 1], self._trusted[0]), self._trusted[1])
+        trusted, upper = (edges == theta[:, :: theta.shape[1] - 1]).all(axis=1), edges[:, :1] > self._median
+        tails = np.where(upper, self._call("sf", edges), self._call("cdf", edges))
         mass = abs(tails[:, 1] - tails[:, 0])
-        noise = np.where(upper, prior._noise[1], prior._noise[0])[:, 0] + TAIL_NOISE * tails.max(axis=1)
+        noise = np.where(upper, self._noise[1], self._noise[0])[:, 0] + TAIL_NOISE * tails.max(axis=1)
         alone = estimate(np.fmax(densities, -np.inf) + nodes.log_step)
         unseen = mass - np.exp(alone.value)
         unseen = np.where(trusted, abs(unseen), unseen) - 1e-7 * mass - noise  # it is trusted to seven digits
@@ -185,23 +184,25 @@ class Discrete(SciPyPrior):
         return self._unshifted("sf" if side > 0 else "cdf", k if self.law.listed_values() is not None else np.floor(k))
 
     def _log_integrals(self, select: Callable[[Any], Integrand], count: int, side: int) -> tuple[Any, Any]:
-        each = select(slice(None))
-        prior: Any = each.prior
-        model, (least, most), column = each.model, prior._ends(each.model), np.zeros((count, 1))
-        low = prior._just_beyond(model.null, 1) if side > 0 else prior._just_beyond(least, -1)
-        high = prior._just_beyond(model.null, -1) if side < 0 else prior._just_beyond(most, 1)
+        each: Any = select(slice(None))
+        return each.prior._log_sums(each, count, side)  # type: ignore[no-any-return]
+
+    def _log_sums(self, each: Integrand, count: int, side: int) -> tuple[Any, Any]:
+        model, (least, most), column = each.model, self._ends(each.model), np.zeros((count, 1))
+        low = self._just_beyond(model.null, 1) if side > 0 else self._just_beyond(least, -1)
+        high = self._just_beyond(model.null, -1) if side < 0 else self._just_beyond(most, 1)
 
         def log_value(k: Any) -> Any:
-            return each.log_value(np.clip(k + prior._shift, least, most))
+            return each.log_value(np.clip(k + self._shift, least, most))
 
         def log_terms(k: Any, wanted: Any) -> Any:
             k = np.where(wanted & (low < k) & (k < high), k, np.nan)
-            masses = prior.log_density(model, k, column)
+            masses = self.log_density(model, k, column)
             return np.where(masses > -np.inf, masses + log_value(k), -np.inf)
 
         if (listed := self.law.listed_values()) is not None:
             return log_total(log_terms(listed + column, True)), np.full(count, -np.inf)
-        start, ways = np.clip(prior._median + column, np.ceil(low), np.floor(high)), np.array([-1, 1])
+        start, ways = np.clip(self._median + column, np.ceil(low), np.floor(high)), np.array([-1, 1])
         total, error, reach = log_terms(start, True)[:, 0], np.full(count, np.inf), 0
         going = np.ones(count, bool)
         for size in BLOCKS:
@@ -209,9 +210,9 @@ class Discrete(SciPyPrior):
             total = np.logaddexp(total, log_total(log_terms(start + steps, going[:, None])))
             # The rest is at most its mass times the highest g out there. Far out, the mass is lost in noise.
             edges = start + ways * (reach + 1.0)
-            tails = np.hstack([prior._unshifted("cdf", edges[:, :1]), prior._unshifted("sf", edges[:, 1:] - 1)])
-            rest = np.fmax(np.log(tails - TAIL_NOISE), prior.log_density(model, edges, column) + np.log(reach))
-            best = ways * np.maximum(ways * edges, ways * np.clip(each.peak - prior._shift, low, high))
+            tails = np.hstack([self._unshifted("cdf", edges[:, :1]), self._unshifted("sf", edges[:, 1:] - 1)])
+            rest = np.fmax(np.log(tails - TAIL_NOISE), self.log_density(model, edges, column) + np.log(reach))
+            best = ways * np.maximum(ways * edges, ways * np.clip(each.peak - self._shift, low, high))
             rest = np.where((low < edges) & (edges < high) & (rest > -np.inf), rest, np.nan)
             bound = np.fmax.reduce(rest if each.tail else rest + log_value(best), axis=1, initial=-np.inf)
             error = np.where(going, bound, error)

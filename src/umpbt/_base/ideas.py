@@ -49,8 +49,6 @@ class Model(ModelContract):
     define: :doc:`/new_families` has the contract.
     """
 
-    __module__ = "umpbt"
-
     @overload
     def log_bf(self, y: Container, theta: ArrayLike, *, workers: int = 1) -> Container: ...
     @overload
@@ -198,8 +196,6 @@ class Design(Rule):
     7.3119 3.4580 0.6438
     """
 
-    __module__ = "umpbt"
-
     model: Model
 
     @threaded
@@ -234,8 +230,6 @@ class Result(Evidence):
     >>> print(f"{result.bf:.3f} {result.pvalue:.4f} {result.reject}")
     3.517 0.0489 True
     """
-
-    __module__ = "umpbt"
 
     statistic: Float
     design: Design

@@ -105,6 +105,5 @@ class TwoPoints(MostPowerful):
         """As in "theta = -1.96 or theta = 1.96", with the weights if they differ."""
         points = f"theta = {show_theta(self.lower, model)} or theta = {show_theta(self.upper, model)}"
         weight = self.columns()["weight_upper"]
-        return (
-            f"{points}, with weight {show(weight, 3)} on the upper" if np.any(np.abs(weight - 0.5) > 1e-4) else points
-        )
+        uneven = np.any(np.abs(weight - 0.5) > 1e-4)
+        return f"{points}, with weight {show(weight, 3)} on the upper" if uneven else points

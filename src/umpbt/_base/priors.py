@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 from umpbt._base.contract import ModelContract
 from umpbt._base.curve import Curve
@@ -18,8 +20,6 @@ class Prior(Elementwise, ABC):
 
     Its methods get a model and checked arrays, as a model's hooks do. `umpbt.priors` has those to choose from.
     """
-
-    __module__ = "umpbt.priors"
 
     method = "Bayes factor"  # what its tests are called in print
 
@@ -58,6 +58,13 @@ class ChosenPrior(Parameterised, Prior):
     def probability_beyond(self, model: ModelContract, y: Float, tail: int) -> Float:
         """Hook: the probability that the statistic lies strictly beyond y, if θ is drawn from this prior."""
         raise TypeError(f"{self!r} cannot describe a true effect; give a number, or a density on theta")
+
+    def log_means_beyond(self, model: ModelContract, log_value: Callable[[Float], Any], edges: Float) -> Any:
+        """Hook, optional: the log of a function's mean below the first column of edges, and above the second.
+
+        :meta private:
+        """
+        return log_value(edges)
 
     def columns(self) -> dict[str, Float]:
         """Hook: its parameters."""

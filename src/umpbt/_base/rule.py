@@ -44,9 +44,6 @@ class EvidenceRates(NamedTuple):
     for_null: Float
 
 
-EvidenceRates.__module__ = "umpbt"
-
-
 class Rule(Elementwise):
     """The half of `Design` that needs no data. It knows its alternative only as a `Prior`."""
 

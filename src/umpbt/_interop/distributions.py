@@ -32,30 +32,30 @@ class Distribution:
     def __init__(self, given: Any, name: str) -> None:
         if not (hasattr(given, "ppf") or hasattr(given, "icdf")) or isinstance(given, type):
             raise TypeError(f"{name} must be a univariate SciPy distribution such as stats.norm(0, 1), not {given!r}")
-        self._given, self._newer = given, not hasattr(given, "ppf")
+        self.given, self._newer = given, not hasattr(given, "ppf")
 
     def __getattr__(self, method: str) -> Any:
-        return getattr(self._given, NEWER_NAMES.get(method, method) if self._newer else method)
+        return getattr(self.given, NEWER_NAMES.get(method, method) if self._newer else method)
 
     def __reduce__(self) -> Any:
         if self._newer:
-            _Pickler(stream := io.BytesIO()).dump(self._given)
-        return _unpickled, (stream.getvalue() if self._newer else self._given,)
+            _Pickler(stream := io.BytesIO()).dump(self.given)
+        return _unpickled, (stream.getvalue() if self._newer else self.given,)
 
     def is_discrete(self) -> bool:
         """Whether single values have probability."""
         if self._newer:  # all have a `pmf`, which in the transformed ones recurses for ever; the class is not public
-            return any(kind.__name__ == "DiscreteDistribution" for kind in type(self._given).__mro__)
-        return hasattr(self._given, "pmf")
+            return any(kind.__name__ == "DiscreteDistribution" for kind in type(self.given).__mro__)
+        return hasattr(self.given, "pmf")
 
     def is_periodic(self) -> bool:
         """Whether the density repeats along the whole line, which in SciPy only that of von Mises does."""
-        return getattr(getattr(self._given, "dist", None), "name", None) == "vonmises"
+        return getattr(getattr(self.given, "dist", None), "name", None) == "vonmises"
 
     def named_parameters(self) -> dict[str, Any]:
         """A frozen distribution's parameters. The newer kind does not tell them, and `poisson_binom` has a vector."""
-        family = getattr(self._given, "dist", None)
-        if not hasattr(self._given, "kwds") or family is None or family.name == "poisson_binom":
+        family = getattr(self.given, "dist", None)
+        if not hasattr(self.given, "kwds") or family is None or family.name == "poisson_binom":
             return {}
         names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
         given = dict(zip(names, self.args, strict=False)) | self.kwds
@@ -68,20 +68,20 @@ class Distribution:
     def written_with(self, parameters: str) -> str:
         """Its name and these parameters, or for the newer kind its own text, on one line."""
         if self._newer:
-            return " ".join(str(self._given).split())
-        family = getattr(self._given, "dist", self._given)
+            return " ".join(str(self.given).split())
+        family = getattr(self.given, "dist", self.given)
         return f"{type(family).__name__ if family.name == 'Distribution' else family.name}({parameters})"
 
     def same_family(self, other: "Distribution") -> bool:
         """Whether the two could differ only in their `named_parameters`."""
-        mine, theirs = (getattr(each._given, "dist", each._given) for each in (self, other))
+        mine, theirs = (getattr(each.given, "dist", each.given) for each in (self, other))
         name = getattr(mine, "name", "")
         in_scipy = type(mine) is type(theirs) is type(getattr(scipy.stats, name, None)) and name != "poisson_binom"
-        return in_scipy or self._given is other._given
+        return in_scipy or self.given is other.given
 
     def unshifted(self) -> tuple["Distribution", Any]:
         """A discrete distribution without its `loc`, and that `loc`."""
-        if not hasattr(self._given, "dist"):
+        if not hasattr(self.given, "dist"):
             return self, 0
         family, named = self.dist, dict(self.kwds)
         shift = named.pop("loc", sum(self.args[family.numargs :]))
@@ -89,7 +89,7 @@ class Distribution:
 
     def listed_values(self) -> Any:
         """The values of an ``rv_discrete(values=...)``, or else None."""
-        return getattr(getattr(self._given, "dist", self._given), "xk", None)
+        return getattr(getattr(self.given, "dist", self.given), "xk", None)
 
     def log_density(self, y: Any) -> Any:
         """The log of the probability of y, or of its density."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import scipy
 
 from umpbt._support.typing import FloatArray
 
@@ -163,8 +164,7 @@ def _glm(fit: Any) -> Fit:
 
 def _discrete_glm(fit: Any) -> Fit:
     """The discrete models that are generalised linear ones under another name."""
-    from scipy.special import logit, ndtri
-
+    logit, ndtri = scipy.special.logit, scipy.special.ndtri
     glms = {"Logit": ("Binomial", logit), "Probit": ("Binomial", ndtri), "Poisson": ("Poisson", np.log)}
     family, link = glms[type(fit.model).__name__]
     _require_counts(fit.model.endog)

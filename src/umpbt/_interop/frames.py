@@ -24,9 +24,8 @@ def tidy_frame(columns: Mapping[str, ArrayLike], labels: Labels = (), backend: s
         if len(shape) > 1:
             return library.DataFrame(flat, library.MultiIndex.from_product(indexes, names=[a.name for a in axes]))
         frame = library.DataFrame(flat, *indexes)
-        return (
-            frame if not axes or axes[0].name is None else frame.set_axis(library.Index(indexes[0], name=axes[0].name))
-        )
+        name = axes[0].name if axes else None
+        return frame if name is None else frame.set_axis(library.Index(indexes[0], name=name))
     keys: dict[str, Any] = {}
     for k, (axis, index) in enumerate(zip(axes, indexes, strict=True)):
         if axis.index is not None or len(shape) > 1:

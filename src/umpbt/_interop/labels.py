@@ -143,9 +143,8 @@ def locate(key: Any, labels: Labels, shape: tuple[int, ...]) -> tuple[tuple[Any,
             index = [axis.index[place] for place in chosen] if isinstance(axis.index, list) else axis.index[chosen]
             kept[k] = axis._replace(index=index)
     ranks: list[int] = [np.ndim(part) for part in parts if not isinstance(part, slice)]
-    if (rank := sum(ranks)) > 1 or (
-        rank == 1 and len(ranks) > 1 and len(parts) > 2
-    ):  # NumPy merges or moves those axes
+    merged, moved = sum(ranks) > 1, sum(ranks) == 1 and len(ranks) > 1 and len(parts) > 2  # by NumPy's indexing
+    if merged or moved:
         return tuple(parts), ()
     dropped = [k for k, part in enumerate(parts) if not isinstance(part, slice) and np.ndim(part) == 0]
     return tuple(parts), tuple(axis for k, axis in enumerate(kept) if k not in dropped)

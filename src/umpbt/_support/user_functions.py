@@ -57,6 +57,11 @@ def root_between(
     return np.where(found.success, found.x * unit, np.nan)
 
 
+def filled(values: FloatArray) -> Any:
+    """The values with each dip along the first axis filled to its lower rim. Only a single peak is left as it was."""
+    return np.minimum(np.fmax.accumulate(values), np.fmax.accumulate(values[::-1])[::-1])
+
+
 def power_of_two(x: Any) -> Any:
     """The largest power of two up to |x|, by which scaling and stepping are exact."""
     return np.ldexp(0.5, np.frexp(x)[1])

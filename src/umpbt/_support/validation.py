@@ -24,8 +24,6 @@ HUGE = sys.float_info.max
 class NoUMPBTError(ValueError):
     """No uniformly most powerful Bayesian test exists for the threshold that was asked for."""
 
-    __module__ = "umpbt"
-
 
 def first_index(faulty: ArrayLike) -> tuple[int, ...]:
     """The index of the first true element."""
@@ -109,8 +107,6 @@ class Domain:
     Traceback (most recent call last):
     ValueError: p must be from 0 to 1, but p[1] is 2
     """
-
-    __module__ = "umpbt"
 
     allowed: str
     low: Any = -HUGE

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from umpbt import _core
 from umpbt._base import Result
@@ -64,8 +65,7 @@ def bic_of_result(result: Result) -> Any:
     log_bf = evaluate(_core.bic_factor, (y, df, n))
     if alternative == "two-sided" or len(model.alternatives) == 1:
         return log_bf
-    from scipy.special import erf, erfcx
-
     root = np.sqrt(y / 2)
     towards = SIDES[alternative] * model.direction * (result.statistic - model.neutral) >= 0
-    return np.where(towards, log_bf + np.log1p(erf(root)), np.log(erfcx(root)) - np.log(n) / 2)
+    for_side, against = log_bf + np.log1p(scipy.special.erf(root)), np.log(scipy.special.erfcx(root)) - np.log(n) / 2
+    return np.where(towards, for_side, against)

@@ -110,7 +110,7 @@ def normal_one_sided(
     outputs: tuple[Float, ...] = evaluate(_core.normal_one_sided, arguments)
     log_bf, log_odds = outputs
     log_gamma: Float = evaluate(_core.normal_log_odds, (boundary, centre, spread))
-    return BayesResult("mu <= mu0 for a normal mean", log_bf, log_gamma, labels, log_odds)
+    return BayesResult("mu <= mu0 for a normal mean", log_bf, log_gamma, labels, _log_odds=log_odds)
 
 
 @threaded

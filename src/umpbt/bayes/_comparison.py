@@ -48,8 +48,6 @@ class Comparison(Immutable):
     3.52 2.97
     """
 
-    __module__ = "umpbt.bayes"
-
     result: Result
     _log_bfs: dict[str, Float]
 

@@ -13,6 +13,7 @@ import scipy
 from umpbt._interop.distributions import Distribution
 from umpbt._support.quadrature import log_total
 from umpbt._support.typing import FloatArray
+from umpbt._support.user_functions import filled
 from umpbt.bayes._quadrature import NODES, ORDER, Panels, adapt, clenshaw_curtis, survey
 
 LogLikelihood: TypeAlias = Callable[[FloatArray], FloatArray]
@@ -144,7 +145,7 @@ def log_integral(
         tail = last + np.fmin(np.log((prior.sf if side else prior.cdf)(edge)), rough_tail(edge) + NEGLIGIBLE / 2)
         edges = np.union1d(edges, edge)
         parts.append((tail, tail + np.log(error) if error < np.inf else error))
-    if (np.minimum(np.maximum.accumulate(lik), np.maximum.accumulate(lik[::-1])[::-1]) > lik + 1e-6).any():
+    if (filled(lik) > lik + 1e-6).any():
         # The likelihood dips between two modes, and a third may be a spike on the flank of one.
         edges = np.union1d(edges, _quantiles(prior, FINE_SCORES).clip(edges[0], edges[-1]))
     parts.append(adapt(partial(_integral_rule, log_lik, prior), edges, MOST_PANELS))

@@ -38,20 +38,16 @@ class BayesResult(Evidence):
       P(H0 | data)               0.3315
     """
 
-    __module__ = "umpbt.bayes"
-
     log_bf: Float
     log_gamma: Float
     _subject: str
-    _log_odds: Float | None  # log BF − log γ, where that difference would cancel
 
-    def __init__(
-        self, subject: str, log_bf: Float, log_gamma: Float, labels: Labels = (), log_odds: Float | None = None
-    ) -> None:
+    def __init__(self, subject: str, log_bf: Float, log_gamma: Float, labels: Labels = (), **known: Float) -> None:
+        """`known` holds any lazy attributes that the caller has more exactly than they would be computed."""
         if log_gamma.shape:
             log_bf = np.broadcast_to(log_bf, common_shape(data=log_bf, prior_null=log_gamma))
         self._set(log_bf=log_bf, log_gamma=log_gamma, shape=log_bf.shape, labels=fit_to_shape(labels, log_bf.shape))
-        self._set(_subject=subject, _log_odds=log_odds, _workers=WORKERS.get())
+        self._set(_subject=subject, _workers=WORKERS.get(), **known)
 
     @classmethod
     def given_prior(cls, subject: str, log_bf: Float, prior_null: ArrayLike, labels: Labels = ()) -> Self:
@@ -61,9 +57,8 @@ class BayesResult(Evidence):
         """
         labels, given = align(labels, prior_null=prior_null)
         prior = OPEN_UNIT.view(given["prior_null"], "prior_null")
-        result = cls(subject, log_bf, evaluate(_core.log, (gamma := prior / (1 - prior),)), labels)
-        result._set(gamma=gamma)
-        return result
+        gamma = prior / (1 - prior)
+        return cls(subject, log_bf, evaluate(_core.log, (gamma,)), labels, gamma=gamma)
 
     @lazy
     def gamma(self) -> Float:
@@ -79,11 +74,13 @@ class BayesResult(Evidence):
         """The posterior probability of H₀, under the test's own prior unless `prior_null` replaces P(H₀)."""
         if prior_null is not None:
             return super().posterior_null(prior_null)
-        return on_threads(self._workers, lambda: evaluate(_core.posterior_from_odds, (self._posterior_log_odds(), 0.0)))
+        return on_threads(self._workers, lambda: evaluate(_core.posterior_from_odds, (self._log_odds, 0.0)))
 
+    @lazy
     @np.errstate(all="ignore")
-    def _posterior_log_odds(self) -> Float:
-        return self.log_bf - self.log_gamma if self._log_odds is None else self._log_odds
+    def _log_odds(self) -> Float:
+        """The posterior's, for H₁."""
+        return self.log_bf - self.log_gamma
 
     def _title(self) -> str:
         return f"Bayes test of {self._subject}"
@@ -97,5 +94,5 @@ class BayesResult(Evidence):
             "Bayes factor BF10": (show_exp, self.log_bf),
             "prior odds for H0 (gamma)": show_exp(self.log_gamma),
             "BF10 > gamma": (show_flags, self.reject),
-            "P(H0 | data)": (show_posterior, self._posterior_log_odds()),
+            "P(H0 | data)": (show_posterior, self._log_odds),
         }

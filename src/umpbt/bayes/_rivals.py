@@ -150,6 +150,10 @@ def _gunel_dickey(result: Result) -> Any:
     return gunel_dickey_log_bf(counts, margins=False)
 
 
+def _fixed(name: str, log_bf: Callable[[Result], Any], detail: str, given_n: tuple[type, ...] = ()) -> Rival:
+    return Rival(name, log_bf, None, "fixed", detail, given_n)
+
+
 RIVALS = (
     Rival("gamma prior", _gamma_prior, "gamma prior, maximised"),
     Rival("moment prior", _moment_prior),
@@ -157,24 +161,12 @@ RIVALS = (
     Rival("empirical Dirichlet", _of_table(empirical_dirichlet_log_bf)),
     Rival("p-value bound", _pvalue_bound, "1 / (−e p log p)"),
     Rival("likelihood-ratio bound", _likelihood_ratio_bound, "largest for any prior"),
-    Rival("UMPBT", _umpbt, kind="fixed", detail="at the same threshold"),
-    Rival("Gunel-Dickey", _gunel_dickey, kind="fixed", detail="total fixed, concentration 1"),
-    Rival(
-        "JZS",
-        _with_prior(partial(Cauchy, 2**-0.5), CohensD),
-        kind="fixed",
-        detail="Cauchy, scale 0.707",
-        given_n=(StudentT,),
-    ),
-    Rival(
-        "Zellner-Siow",
-        _with_prior(partial(ZellnerSiow, 1), CohensF),
-        kind="fixed",
-        detail="scale 1",
-        given_n=(FisherF,),
-    ),
-    Rival("Beta", _with_prior(partial(Beta, 1, 1), Binomial, Correlation), kind="fixed", detail="uniform"),
-    Rival("BIC", bic_of_result, kind="fixed", given_n=(ChiSquared, StudentT, FisherF, NormalMean)),
+    _fixed("UMPBT", _umpbt, "at the same threshold"),
+    _fixed("Gunel-Dickey", _gunel_dickey, "total fixed, concentration 1"),
+    _fixed("JZS", _with_prior(partial(Cauchy, 2**-0.5), CohensD), "Cauchy, scale 0.707", (StudentT,)),
+    _fixed("Zellner-Siow", _with_prior(partial(ZellnerSiow, 1), CohensF), "scale 1", (FisherF,)),
+    _fixed("Beta", _with_prior(partial(Beta, 1, 1), Binomial, Correlation), "uniform"),
+    _fixed("BIC", bic_of_result, "", (ChiSquared, StudentT, FisherF, NormalMean)),
 )
 
 

@@ -17,13 +17,12 @@ import scipy
 from numpy.typing import ArrayLike
 
 from umpbt import _core
+from umpbt._base.parameters import Parameterised
 from umpbt._base.threshold import read_log_gamma
-from umpbt._interop.labels import Labels, labels_of, require_same
+from umpbt._interop.labels import labels_of, require_same
 from umpbt._support.evaluate import evaluate
-from umpbt._support.immutable import Immutable
-from umpbt._support.report import show
 from umpbt._support.typing import Float
-from umpbt._support.validation import REAL_DATA, Domain, check_choice, common_shape, refuse
+from umpbt._support.validation import REAL_DATA, Domain, check_choice, refuse
 from umpbt.bayes._closed_form import LOCATION, SCALE
 
 # Within these limits no square overflows.
@@ -35,7 +34,7 @@ LOG_GAMMA = Domain("between 1e-6 and 100", 1e-6, 100)
 FARTHEST = 1e6  # standard errors from θ₀
 
 
-class OneSampleT(Immutable):
+class OneSampleT(Parameterised):
     """A normal mean with an inverse-gamma prior on the unknown variance, for which no UMPBT exists.
 
     The statistic is the sample mean y, with the sum of squares Σ(xᵢ − y)². Equation 30's U is that sum
@@ -57,29 +56,20 @@ class OneSampleT(Immutable):
     array([0.6648, 0.9736])
     """
 
-    __module__ = "umpbt.existence"
-
     n: Float
     mu0: Float
     prior_shape: Float
     prior_scale: Float
-    _labels: Labels = ()
+    parameter_domains = {"n": SIZE, "mu0": LOCATION, "prior_shape": PRIOR, "prior_scale": PRIOR_SCALE}  # noqa: RUF012
 
     def __init__(
         self, n: ArrayLike, mu0: ArrayLike = 0, *, prior_shape: ArrayLike = 0, prior_scale: ArrayLike = 0
     ) -> None:
-        self._set(
-            n=SIZE.copy(n, "n"),
-            mu0=LOCATION.copy(mu0, "mu0"),
-            prior_shape=PRIOR.copy(prior_shape, "prior_shape"),
-            prior_scale=PRIOR_SCALE.copy(prior_scale, "prior_scale"),
-        )
-        common_shape(**vars(self))
-        self._set(_labels=self._paired(n=n, mu0=mu0, prior_shape=prior_shape, prior_scale=prior_scale))
+        super().__init__(n=n, mu0=mu0, prior_shape=prior_shape, prior_scale=prior_scale)
 
     def log_bf(self, y: ArrayLike, theta: ArrayLike, sum_of_squares: ArrayLike) -> Float:
         """The log Bayes factor of the sample mean `y`, for the alternative `theta` (equation 30)."""
-        self._paired(y=y, theta=theta, sum_of_squares=sum_of_squares)
+        self._require_paired(y=y, theta=theta, sum_of_squares=sum_of_squares)
         mean, other = REAL_DATA.view(y, "y"), LOCATION.view(theta, "theta")
         arguments = mean, other, self.mu0, self._u(sum_of_squares), self.n, self.prior_shape
         return evaluate(_core.one_sample_t_log_bf, arguments)
@@ -94,7 +84,7 @@ class OneSampleT(Immutable):
         log_gamma: ArrayLike | None = None,
     ) -> tuple[Float, Float]:
         """The means a(θ) and b(θ) between which the Bayes factor exceeds γ (equation 32), or NaN if there are none."""
-        self._paired(theta=theta, sum_of_squares=sum_of_squares, gamma=gamma, log_gamma=log_gamma)
+        self._require_paired(theta=theta, sum_of_squares=sum_of_squares, gamma=gamma, log_gamma=log_gamma)
         excess, shift = self._excess(gamma, log_gamma), LOCATION.view(theta, "theta") - self.mu0
         spread = self._u(sum_of_squares) / self.n
         half_width = np.sqrt((1 + excess) * shift * shift - spread * excess * excess)
@@ -114,7 +104,7 @@ class OneSampleT(Immutable):
 
         It depends on the data, so it is not a prior. The R package MSPRT uses it as an approximate UMPBT.
         """
-        self._paired(sum_of_squares=sum_of_squares, gamma=gamma, log_gamma=log_gamma)
+        self._require_paired(sum_of_squares=sum_of_squares, gamma=gamma, log_gamma=log_gamma)
         side = 1 if check_choice(alternative, "alternative", ("greater", "less")) == "greater" else -1
         scale = side * np.sqrt(self._excess(gamma, log_gamma) / self.n)
         with np.errstate(all="ignore"):
@@ -131,7 +121,7 @@ class OneSampleT(Immutable):
         log_gamma: ArrayLike | None = None,
     ) -> Float:
         """The probability that the Bayes factor for `theta` exceeds γ, with the sum of squares random (equation 6)."""
-        self._paired(theta=theta, true_mean=true_mean, sigma=sigma, gamma=gamma, log_gamma=log_gamma)
+        self._require_paired(theta=theta, true_mean=true_mean, sigma=sigma, gamma=gamma, log_gamma=log_gamma)
         error, truth, offset = self._standardised(true_mean, sigma)
         centre, radius = _ball(self._in_errors(theta, "theta", error), truth, self._excess(gamma, log_gamma), offset)
         power = np.asarray(1 - _core.ncx2_sf(radius * radius, self.n, centre * centre))
@@ -152,7 +142,7 @@ class OneSampleT(Immutable):
         """The θ with the most power, on the true mean's side of θ₀. That it varies rules out a UMPBT (Fact 1)."""
         from scipy.optimize import elementwise
 
-        self._paired(true_mean=true_mean, sigma=sigma, gamma=gamma, log_gamma=log_gamma)
+        self._require_paired(true_mean=true_mean, sigma=sigma, gamma=gamma, log_gamma=log_gamma)
         error, truth, offset = self._standardised(true_mean, sigma)
         excess = self._excess(gamma, log_gamma)
         least = excess * np.sqrt(offset / (1 + excess))  # nearer than this, no sample rejects
@@ -167,14 +157,13 @@ class OneSampleT(Immutable):
         best = elementwise.find_minimum(loss, bracket, args=arguments, tolerances={"xatol": 1e-7}).x
         return self.mu0 + error * np.where(truth < 0, -1, 1) * (least + guess * np.exp(best))  # type: ignore[no-any-return]
 
-    def _paired(self, **arguments: object) -> Labels:
-        """The labels that the arguments share. They must agree, since the answers are plain arrays."""
-        shared = self._labels
+    def _require_paired(self, **arguments: object) -> None:
+        """The arguments' labels must agree, since the answers are plain arrays."""
+        shared = self.labels
         for name, value in arguments.items():
             if labels := labels_of(value):
                 require_same(name, labels, shared)
                 shared = max(shared, labels, key=len)
-        return shared
 
     def _u(self, sum_of_squares: ArrayLike) -> Float:
         squares = SQUARES.view(sum_of_squares, "sum_of_squares")
@@ -197,10 +186,6 @@ class OneSampleT(Immutable):
         error, offset = deviation / np.sqrt(self.n), 2 * self.prior_scale / deviation**2
         refuse(offset > FARTHEST**2, "sigma", deviation, "at least 1e-6 times the root of twice prior_scale")
         return error, self._in_errors(true_mean, "true_mean", error), offset
-
-    def __repr__(self) -> str:
-        listed = (f"{name}={show(getattr(self, name), 15)}" for name in ("n", "mu0", "prior_shape", "prior_scale"))
-        return f"OneSampleT({', '.join(listed)})"
 
 
 @cache

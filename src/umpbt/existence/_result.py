@@ -18,9 +18,6 @@ class Counterexample(NamedTuple):
     y_b: float
 
 
-Counterexample.__module__ = "umpbt.existence"
-
-
 class ExistenceResult(Immutable):
     """What `check` found. A check on a grid is evidence, not proof.
 
@@ -40,8 +37,6 @@ class ExistenceResult(Immutable):
     true_values, most_powerful : ndarray
         The true values that were tried, and the most powerful alternative for each.
     """
-
-    __module__ = "umpbt.existence"
 
     exists: bool | None
     theta: np.float64 | None

@@ -35,8 +35,6 @@ class Binomial(CountFamily):
     0.58 58 3.868 0.0443
     """
 
-    __module__ = "umpbt"
-
     n: Float
     p0: Float
     parameter_domains = {"n": TRIALS, "p0": OPEN_UNIT}
@@ -80,8 +78,6 @@ class NegativeBinomial(CountFamily):
     >>> print(f"{design.theta:.4f} {design.critical_value:.2f} {design.size:.4f}")
     0.5401 8.52 0.0210
     """
-
-    __module__ = "umpbt"
 
     r: Float
     p0: Float

@@ -33,8 +33,6 @@ class ChiSquared(Model):
     array([36.09, 17.77, 42.21])
     """
 
-    __module__ = "umpbt"
-
     df: Float
     parameter_domains = {"df": CHI2_DF}
     statistic_domain = NON_NEGATIVE_DATA

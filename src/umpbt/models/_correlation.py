@@ -39,8 +39,6 @@ class Correlation(Model):
     0.215 0.800
     """
 
-    __module__ = "umpbt"
-
     n: Float
     parameter_domains = {"n": Domain("from 3 to 1e12", 3, 1e12)}
     statistic_domain = Domain("from -1 to 1", -1, 1, missing=True)

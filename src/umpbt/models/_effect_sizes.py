@@ -96,8 +96,6 @@ class CohensD(EffectSize):
     0.801
     """
 
-    __module__ = "umpbt"
-
     n2: Float | None
     parameter_domains = {"n": SAMPLE_SIZE, "n2": SAMPLE_SIZE}
     optional_parameters = ("n2",)
@@ -138,8 +136,6 @@ class CohensF(EffectSize):
     0.805
     """
 
-    __module__ = "umpbt"
-
     dfn: Float
     dfd: Float
     parameter_domains = {"n": SAMPLE_SIZE, "dfn": NUMERATOR_DF, "dfd": DENOMINATOR_DF}
@@ -169,8 +165,6 @@ class CohensW(EffectSize):
     >>> print(f"{umpbt.CohensW(133, df=4).design().power(0.3):.3f}")
     0.801
     """
-
-    __module__ = "umpbt"
 
     df: Float
     parameter_domains = {"n": SAMPLE_SIZE, **ChiSquared.parameter_domains}

@@ -58,8 +58,6 @@ class FisherF(Model):
     2.975 3.803
     """
 
-    __module__ = "umpbt"
-
     dfn: Float
     dfd: Float
     parameter_domains = {"dfn": NUMERATOR_DF, "dfd": DENOMINATOR_DF}

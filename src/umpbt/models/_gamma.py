@@ -72,8 +72,6 @@ class Exponential(GammaScale):
     1.2593 10.074 0.0216
     """
 
-    __module__ = "umpbt"
-
     mean0: Float
     parameter_domains = {"n": SAMPLE_SIZE, "mean0": SCALE}
 
@@ -97,8 +95,6 @@ class NormalVariance(GammaScale):
     >>> print(f"{design.theta:.3f} {design.critical_value:.2f} {design.gamma:.3f}")
     6.282 125.64 3.291
     """
-
-    __module__ = "umpbt"
 
     var0: Float
     parameter_domains = {"n": SAMPLE_SIZE, "var0": SCALE}

@@ -42,8 +42,6 @@ class NormalMean(Model):
     0.4703 27.59
     """
 
-    __module__ = "umpbt"
-
     n: Float
     mu0: Float
     sigma: Float

@@ -38,8 +38,6 @@ class OddsRatio(CountFamily):
     3.3932
     """
 
-    __module__ = "umpbt"
-
     n1: Float
     n2: Float
     successes: Float

@@ -36,8 +36,6 @@ class Poisson(CountFamily):
     2.9379 35.26 0.0132
     """
 
-    __module__ = "umpbt"
-
     exposure: Float
     rate0: Float
     parameter_domains = {"exposure": EXPOSURE, "rate0": RATE}

@@ -35,8 +35,6 @@ class StudentT(Model):
     1.734 4.170
     """
 
-    __module__ = "umpbt"
-
     df: Float
     parameter_domains = {"df": DENOMINATOR_DF}
     symmetric = nan_outside_domains = parameters_repeat = True

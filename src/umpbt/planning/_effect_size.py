@@ -15,7 +15,7 @@ from umpbt._support.validation import NON_NEGATIVE, common_shape, describe_first
 from umpbt.planning._association import greedy_extreme, searched_extreme
 from umpbt.planning._probabilities import LEAST_MARGIN, by_label, effect_and_df, read_expected, read_probabilities
 
-ROUNDING = 1 + 1e-12  # by this factor, a w may exceed the largest
+JUST_OVER = 1 + 1e-12  # by this factor, a w may exceed the largest
 
 
 def cohens_w(probabilities: ArrayLike, expected: ArrayLike | None = None) -> Float:
@@ -84,7 +84,7 @@ def cell_probabilities(rows: ArrayLike, columns: ArrayLike, effect_size: ArrayLi
     independent = by_row[..., :, None] * by_column[..., None, :]
     extreme = greedy_extreme(by_row, by_column)
     reach = effect_and_df(extreme)[0]
-    if (beyond := effect > reach * ROUNDING).any():
+    if (beyond := effect > reach * JUST_OVER).any():
         extreme = _go_further(by_row, by_column, effect, extreme, beyond)
         reach = effect_and_df(extreme)[0]
     with np.errstate(all="ignore"):
@@ -122,7 +122,7 @@ def _go_further(rows: FloatArray, columns: FloatArray, effect: Float, greedy: Fl
         at = np.unravel_index(owner, stack)
         searched[at], ceiling = searched_extreme(rows[at], columns[at], greedy[at])
         reach = effect_and_df(searched[at])[0]
-        if (faulty := (owners == owner) & (effect > reach * ROUNDING)).any():
+        if (faulty := (owners == owner) & (effect > reach * JUST_OVER)).any():
             limit = f"{reach:.6g}"
             if ceiling > reach * (1 + 1e-6):
                 limit = f"{ceiling:.6g}, and a limited search found none above {limit}"

@@ -16,6 +16,9 @@ from umpbt._base.densities import is_prior
 from umpbt._support.immutable import Selection
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import holds_anywhere, refuse
+from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._fisher_f import FisherF
+from umpbt.models._student_t import StudentT
 from umpbt.planning._crossing import find_crossing
 from umpbt.planning._search import find_bracket, find_first, find_limit
 
@@ -25,6 +28,26 @@ SLACK = 2  # counts: discreteness moves a critical value by less than this from 
 AT_ONCE = 2**11  # sample sizes tried together
 AT_ONCE_WITH_PRIOR = 2**8  # whose designs may each take many quadratures
 PATIENCE = 256  # rounds of a scan
+BY_EFFECT_SIZE = {
+    StudentT: "CohensD, or lambda n: CohensD(n, n) for two groups, with Cohen's d",
+    FisherF: "CohensF and dfn=, with Cohen's f",
+    ChiSquared: "CohensW and df=, with Cohen's w",
+}
+
+
+def require_maker(model: Any) -> None:
+    """Refuse what cannot make a model from a sample size."""
+    if not callable(model):
+        raise TypeError(f"model must be a model class or a function of n, not {model!r}")
+    if model in tuple(BY_EFFECT_SIZE):
+        raise TypeError(f"{model.__name__} takes degrees of freedom, not n: give {BY_EFFECT_SIZE[model]} as theta")
+
+
+def make_model(maker: Callable[..., Model], n: Float, parameters: dict[str, Any]) -> Model:
+    """The model of this sample size."""
+    if not isinstance(model := maker(n, **parameters), Model):
+        raise TypeError(f"model must make a Model from n, not {model!r}")
+    return model
 
 
 class Term(NamedTuple):
@@ -63,9 +86,7 @@ class Plan:
 
     def model_at(self, n: Float) -> Model:
         """The model of this sample size."""
-        if not isinstance(model := self.model(n, **self.parameters), Model):
-            raise TypeError(f"model must make a Model from n, not {model!r}")
-        return model
+        return make_model(self.model, n, self.parameters)
 
     def theta_at(self, n: Float) -> Any:
         """The true θ, or its distribution."""
@@ -130,9 +151,8 @@ class Plan:
             start = find_crossing(lambda n: self.rate(n, slack), self.wanted, short, enough)
             if not discrete:
                 return start
-            if holds_anywhere(
-                end > MOST
-            ):  # only a tooth can reach the rate, and none does beyond the last rung that may
+            # Only a tooth can reach the rate, and none does beyond the last rung that may.
+            if holds_anywhere(end > MOST):
                 end = np.where(end > MOST, np.maximum(find_bracket(gap, top, bottom)[0], enough), end)
         found = self.scan(start, end, 1)
         return found if self.rising else np.where(self.rate(found) >= self.wanted, found, np.inf)

@@ -14,21 +14,13 @@ from umpbt._interop.labels import align, require_same
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import OPEN_UNIT, Domain, check_choice, check_flags, common_shape, holds_anywhere, refuse
-from umpbt.models._chi_squared import ChiSquared
-from umpbt.models._fisher_f import FisherF
-from umpbt.models._student_t import StudentT
-from umpbt.planning._plan import MOST, Plan
+from umpbt.planning._plan import MOST, Plan, require_maker
 from umpbt.planning._search import find_least
 
 Outcome: TypeAlias = Literal["for_alternative", "inconclusive", "for_null"]
 
 LEAST = Domain("a whole number from 1 to 1e12", 1, MOST, whole=True)
-ROUNDING = 1 - 1e-12  # of 1 − α, which a test of level α then keeps at every n
-BY_EFFECT_SIZE = {
-    StudentT: "CohensD, or lambda n: CohensD(n, n) for two groups, with Cohen's d",
-    FisherF: "CohensF and dfn=, with Cohen's f",
-    ChiSquared: "CohensW and df=, with Cohen's w",
-}
+JUST_UNDER = 1 - 1e-12  # of 1 − α, which a test of level α then keeps at every n
 
 
 @threaded
@@ -100,10 +92,7 @@ def sample_size_for(
     >>> print(umpbt.sample_size_for(umpbt.NormalMean, 0, prior=umpbt.priors.Point(0.5), outcome="for_null"))
     40
     """
-    if not callable(model):
-        raise TypeError(f"model must be a model class or a function of n, not {model!r}")
-    if model in tuple(BY_EFFECT_SIZE):
-        raise TypeError(f"{model.__name__} takes degrees of freedom, not n: give {BY_EFFECT_SIZE[model]} as theta")
+    require_maker(model)
     check_flags(lasting=lasting)
     counted = _read_outcome(outcome)
     thresholds = {"alpha": alpha, "gamma": gamma, "log_gamma": log_gamma}
@@ -117,7 +106,7 @@ def sample_size_for(
     if not (uses_low := counted["inconclusive"] != counted["for_null"]) and low is not None:
         raise TypeError("low has no bearing on this outcome, which depends only on whether the Bayes factor exceeds γ")
     wanted = OPEN_UNIT.view(given["power"], "power")
-    goal = wanted * ROUNDING if counted["inconclusive"] else wanted
+    goal = wanted * JUST_UNDER if counted["inconclusive"] else wanted
     plan = Plan(
         model, {name: given[name] for name in parameters}, options, given["theta"], given["low"], goal, **counted
     )

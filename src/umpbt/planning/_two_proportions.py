@@ -28,7 +28,7 @@ RATIO = Domain("from 1e-6 to 1e6", 1e-6, 1e6)
 MOST_VARIANCE = 1e6  # of a group's count; two such groups have 2e8 likely tables
 MOST_TABLES = 1e9  # over the sample sizes of one tooth
 ROUGH = 1e-4  # the error of a first look at each sample size, which takes a third of the tables
-ROUNDING = 1 - 1e-14  # so that a ratio of 1 / 49 makes the larger group 49 times the smaller, and not one more
+JUST_UNDER = 1 - 1e-14  # so that a ratio of 1 / 49 makes the larger group 49 times the smaller, and not one more
 TOO_CLOSE = (
     "far enough from p2, on the side tested, for a search of 1e9 tables to reach the power with this test and "
     "ratio (if every count is large, sample_size with cohens_w is close)"
@@ -147,7 +147,7 @@ def two_proportions_sample_size(
     tooth = np.ceil(2 / gap) + 2
 
     def sizes(n: Any, ratio: Any = split) -> tuple[Any, Any]:
-        return np.ceil(n * np.maximum(1 / ratio, 1) * ROUNDING), np.ceil(n * np.maximum(ratio, 1) * ROUNDING)
+        return np.ceil(n * np.maximum(1 / ratio, 1) * JUST_UNDER), np.ceil(n * np.maximum(ratio, 1) * JUST_UNDER)
 
     def too_large(n: Float) -> Any:
         n1, n2 = sizes(n)

@@ -12,9 +12,7 @@ from umpbt._base import Design, Model
 from umpbt._base.densities import as_prior, is_prior
 from umpbt._support.typing import Alternative, FloatArray
 from umpbt._support.validation import POSITIVE, common_shape
-from umpbt.models._chi_squared import ChiSquared
-from umpbt.models._fisher_f import FisherF
-from umpbt.models._student_t import StudentT
+from umpbt.planning._plan import make_model, require_maker
 from umpbt.plot._axes import POWER, abscissae, axes, design_labels, draw_curves, is_drawn
 from umpbt.plot._legend import finish_probabilities
 
@@ -148,16 +146,11 @@ def _designs(
     label: str | None,
 ) -> tuple[FloatArray, Design, Any, list[str]]:
     """The sample sizes along a new first axis, the designs and the true θ there, and each curve's label."""
-    if not callable(model):
-        raise TypeError(f"model must be a model class or a function of n, not {model!r}")
-    if model in (StudentT, ChiSquared, FisherF):
-        raise TypeError(f"{model.__name__} takes degrees of freedom, not n: use CohensD, CohensF or CohensW")
+    require_maker(model)
     varies = callable(theta) and not is_prior(theta)
 
     def at(size: Any) -> tuple[Design, Any]:
-        made = model(size, **parameters)
-        if not isinstance(made, Model):
-            raise TypeError(f"model must make a Model from n, not {made!r}")
+        made = make_model(model, size, parameters)
         design = made.design(**options)
         truth = design.aligned(theta=theta(size) if varies else theta)[1]["theta"]
         checked = as_prior(truth, "theta") if is_prior(truth) else made.theta_domain.view(truth, "theta")

@@ -34,8 +34,6 @@ class Cauchy(LocationScale):
     2.141
     """
 
-    __module__ = "umpbt.priors"
-
     def __init__(self, scale: ArrayLike, loc: ArrayLike | None = None) -> None:
         super().__init__(scale=scale, loc=loc)
 

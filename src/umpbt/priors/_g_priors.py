@@ -71,8 +71,6 @@ class GPrior(NormalOnEffects):
     2.885 2.883
     """
 
-    __module__ = "umpbt.priors"
-
     g: Float | None
     parameter_domains = {"g": POSITIVE}
     optional_parameters = ("g",)
@@ -159,8 +157,6 @@ class ZellnerSiow(NormalOnEffects):
     16.79
     """
 
-    __module__ = "umpbt.priors"
-
     scale: Float
     parameter_domains = {"scale": SCALE}
 
@@ -198,8 +194,6 @@ class HyperG(NormalOnEffects):
     >>> print(f"{umpbt.FisherF(2, 27).design(prior=umpbt.priors.HyperG()).test(4.846).bf:.3f}")
     3.491
     """
-
-    __module__ = "umpbt.priors"
 
     a: Float
     parameter_domains = {"a": Domain("above 2 and at most 100", np.nextafter(2, 3), 100)}

@@ -44,8 +44,6 @@ class Moment(Density):
     array([3.47, 4.23, 2.13])
     """
 
-    __module__ = "umpbt.priors"
-
     mode: Float
     r: Float
     parameter_domains = {"mode": SCALE, "r": Domain("from 1 to 100", 1, 100)}

@@ -30,8 +30,6 @@ class Point(ChosenPrior):
     22.76 0.434
     """
 
-    __module__ = "umpbt.priors"
-
     theta: Float
     parameter_domains = {"theta": FINITE}
 

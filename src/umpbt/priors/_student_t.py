@@ -38,8 +38,6 @@ class StudentT(LocationScale):
     10.106
     """
 
-    __module__ = "umpbt.priors"
-
     df: Float
     # With fewer degrees of freedom, the mass beyond any effect size that a model allows would count.
     parameter_domains = {"df": Domain("from 0.2 to 1e12", 0.2, 1e12), **LocationScale.parameter_domains}

@@ -72,8 +72,7 @@ def from_result(
     make, names, _ = FAMILIES[reading.family]
     degrees = {name: getattr(reading.model, name) for name in names}
     statistic = reading.model.data_domain.copy(reading.statistic, "result's statistic")
-    design, labels = design_for(
-        make, statistic, reported.labels, {**degrees, "alternative": reading.alternative, **options}
-    )
+    given = {**degrees, "alternative": reading.alternative, **options}
+    design, labels = design_for(make, statistic, reported.labels, given)
     known = {"log_pvalue": reading.log_pvalue[()]} if design.shape in ((), reading.log_pvalue.shape) else {}
     return Result(design, statistic, labels, **known)

@@ -57,8 +57,6 @@ class CustomModel(UserModel):
     2.9444 5.2632
     """
 
-    __module__ = "umpbt"
-
     parameter_domains = {"theta0": FINITE}
     _sides: dict[int, CustomSide]  # type: ignore[assignment]
 

@@ -7,7 +7,7 @@ import numpy as np
 from umpbt._base import Model
 from umpbt._support.report import show_exp
 from umpbt._support.typing import FloatArray
-from umpbt._support.user_functions import Function, root_between
+from umpbt._support.user_functions import Function, filled, root_between
 from umpbt._support.validation import NoUMPBTError
 from umpbt.models._own.ladder import first_rung, ladder, middle_rung, rung_at, rungs_near
 from umpbt.models._own.user_model import POINTER, Side
@@ -61,7 +61,7 @@ class CustomSide(Side):
         if (dips := values < np.fmax.accumulate(values, axis=1) - slack).any():
             j, i = np.argwhere(dips)[0]
             raise ValueError(f"g must be monotone in y, but turns by y = {y[i]:g} for theta = {theta[j]:g}; {POINTER}")
-        rims = np.minimum(np.fmax.accumulate(values), np.fmax.accumulate(values[::-1])[::-1])
+        rims = filled(values)
         if (dips := ((values < rims - slack) & (rims > 0)).any(axis=0)).any():
             raise ValueError(f"g must have one peak in theta, but has two at y = {y[dips][0]:g}; {POINTER}")
 

@@ -53,8 +53,6 @@ class ExponentialFamily(UserModel):
     1.1807 3.4426 55.758
     """
 
-    __module__ = "umpbt"
-
     n: Float
     parameter_domains = {"theta0": FINITE, "n": POSITIVE}
     _at_null: tuple[Float, Float]

@@ -18,7 +18,7 @@ from umpbt._interop.distributions import Distribution
 from umpbt._support.immutable import Selection, lazy
 from umpbt._support.report import show_exp
 from umpbt._support.typing import Alternative, Float, FloatArray
-from umpbt._support.user_functions import Function, power_of_two, require_function
+from umpbt._support.user_functions import Function, filled, power_of_two, require_function
 from umpbt._support.validation import EXTENDED, FINITE, HUGE, Domain, NoUMPBTError, common_shape, first_index, refuse
 from umpbt._support.whole_numbers import first_whole
 from umpbt.models._draws import require_drawable
@@ -136,9 +136,11 @@ class UserModel(Model):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
             return NotImplemented
-        mine, theirs = ((m._functions, m._distribution, m._bounds, m.discrete) for m in (self, other))
         same_support = all(np.array_equal(self.extreme(tail), other.extreme(tail)) for tail in (-1, 1))
-        return mine == theirs and same_support and super().__eq__(other) is True
+        return self._definition() == other._definition() and same_support and super().__eq__(other) is True
+
+    def _definition(self) -> tuple[Any, ...]:
+        return self._functions, self._distribution, self._bounds, self.discrete
 
     __hash__ = Model.__hash__
 
@@ -216,8 +218,7 @@ class UserModel(Model):
         """Whether the null's probabilities dip between its percentiles, so that its unlikely counts are not tails."""
         percentiles = self._law(self.null).ppf(np.linspace(0.005, 0.995, 100).reshape(-1, *(1,) * len(self.shape)))
         masses = self.log_mass(percentiles)
-        rims = np.minimum(np.maximum.accumulate(masses), np.maximum.accumulate(masses[::-1])[::-1])
-        return bool(np.any(masses < rims - 1e-3))
+        return bool(np.any(masses < filled(masses) - 1e-3))
 
     @np.errstate(all="ignore")
     def count_shape(self) -> CountShape:

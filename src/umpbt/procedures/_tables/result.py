@@ -28,8 +28,6 @@ class TableResult(Result):
     14.0
     """
 
-    __module__ = "umpbt"
-
     table: np.ndarray | None = None
     # Expected counts are kept as their factors, which take less room and are not the caller's to change.
     _df: Float

@@ -9,6 +9,7 @@ import numpy as np
 
 import umpbt
 from benchmarks.harness import best_times
+from benchmarks.jobs.own_studies import T_TESTS
 
 SIZES = 10**6, 10**7
 
@@ -25,6 +26,7 @@ def large_calls(size, rng):
         "from_pvalue": lambda workers: umpbt.from_pvalue(p, chi2_df=4, workers=workers).log_bf,
         "contingency_test": lambda workers: umpbt.contingency_test(tables, workers=workers).log_bf,
         "simulate_tables": partial(umpbt.simulate_tables, cells, 707, replicates=size, rng=1, progress=False),
+        "simulate_study": partial(umpbt.simulate_study, *T_TESTS, replicates=size, rng=1, progress=False),
     }
 
 

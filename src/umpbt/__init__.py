@@ -37,8 +37,10 @@ from umpbt.procedures._tables.fisher import fisher_test
 from umpbt.procedures._tables.goodness_of_fit import goodness_of_fit_test
 from umpbt.procedures._tables.result import TableResult
 from umpbt.simulation._designs import simulate
-from umpbt.simulation._results import Simulation, TableSimulation
-from umpbt.simulation._tables import simulate_tables
+from umpbt.simulation._own_studies import read_study, simulate_study
+from umpbt.simulation._simulations import Simulation, TableSimulation
+from umpbt.simulation._study import Study
+from umpbt.simulation._tables.simulate import simulate_tables
 
 __all__ = [
     "Binomial",
@@ -67,6 +69,7 @@ __all__ = [
     "Result",
     "Simulation",
     "StudentT",
+    "Study",
     "TableResult",
     "TableSimulation",
     "VariableSelection",
@@ -92,12 +95,14 @@ __all__ = [
     "plot",
     "poisson_test",
     "priors",
+    "read_study",
     "sample_size",
     "sample_size_for",
     "score_test",
     "select_variables",
     "show_config",
     "simulate",
+    "simulate_study",
     "simulate_tables",
     "special",
     "two_proportions_power",

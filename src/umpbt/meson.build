@@ -47,6 +47,7 @@ endforeach
 compiled = [
   '_core.pyx', '_support/checks.pyx', '_support/whole_numbers.pyx', '_support/evaluate.pyx', 'planning/_crossing.pyx',
   '_support/scalars.pyx', '_support/attributes.pyx',
+  'simulation/_engine/binning.pyx',
 ]
 fs = import('fs')
 foreach path : compiled

@@ -63,6 +63,7 @@ def test_simulated_points_go_with_their_curves(ax):
         assert_allclose(curve.get_ydata(), stats.ncx2.sf(stats.chi2.isf(alpha, 1), 1, curve.get_xdata()))
         assert_allclose(points.get_xydata(), np.c_[[2, 36], study.rate[:, k]])
         assert points.get_color() == curve.get_color()
+        assert_allclose(np.array(ax.containers[k][2][0].get_segments())[..., 1].T, np.array(study.interval())[..., k])
 
 
 @pytest.mark.parametrize("draw", [plot.boundary, plot.bayes_factor, plot.power])

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy import stats
 
 from umpbt import _core
-from umpbt.simulation._multinomial import ConditionalBinomials, multinomial_sampler
+from umpbt.simulation._tables.multinomial import ConditionalBinomials, multinomial_sampler
 
 compiled = _core.kernels("random")
 SAMPLERS = {

@@ -169,3 +169,28 @@ def test_costly_draws_come_in_short_blocks(monkeypatch):
     umpbt.simulate(umpbt.OddsRatio(5e10, 5e10, 5e10).design(gamma=3, alternative="less"), 1, replicates=5000)
     assert sum(sizes) == 5000
     assert max(sizes) < 3000
+
+
+def test_a_point_keeps_its_numbers_in_any_grid():
+    alone = umpbt.simulate(umpbt.StudentT(8).design(gamma=5), 2, replicates=40_000, rng=1)
+    design = umpbt.StudentT([[[3]], [[8]]]).design(gamma=np.arange(2, 22))
+    among = umpbt.simulate(design, [[0], [2]], replicates=40_000, rng=1)
+    for name in "rate", "for_null", "mean_log_bf":
+        assert getattr(among, name)[1, 1, 3] == getattr(alone, name)
+    assert among.log_bf_quantile(0.3)[1, 1, 3] == alone.log_bf_quantile(0.3)
+    assert np.all(np.diff(among.rate) <= 0)  # every threshold met the same draws
+
+
+def test_evidence_rates_and_quantiles_agree_with_the_exact_ones():
+    design = umpbt.CohensD(200).design(prior=umpbt.priors.Cauchy(0.7), gamma=[[3], [10]])
+    study = umpbt.simulate(design, [0, 0.2], replicates=50_000, rng=1)
+    assert_allclose(study.for_null, design.evidence_rates([0, 0.2]).for_null, atol=0.01)
+    assert_allclose(study.log_bf_quantile(0.6), [design.log_bf_quantile(0.6, [0, 0.2])] * 2, atol=0.07)
+
+
+def test_a_vast_grid_keeps_no_quantiles():
+    study = umpbt.simulate(DESIGN, np.arange(20_000.0).reshape(2, -1), replicates=3, rng=1, keep_log_bf=True)
+    assert_allclose(study.log_bf.mean(axis=-1), study.mean_log_bf)
+    assert study.mean_log_bf[0].mean() < study.mean_log_bf[1].min()
+    with pytest.raises(ValueError, match="too large to keep quantiles"):
+        study.log_bf_quantile(0.5)

@@ -193,3 +193,10 @@ def test_hostile_numbers():
 def test_refusals(probabilities, options, error, naming):
     with pytest.raises(error, match=naming):
         umpbt.simulate_tables(probabilities, **{"n": 50, **options})
+
+
+def test_a_point_keeps_its_numbers_in_any_grid():
+    alone = umpbt.simulate_tables(SKEWED, 12, gamma=20, replicates=30_000, rng=1)
+    among = umpbt.simulate_tables(SKEWED, [[50], [12]], gamma=np.arange(2, 22), replicates=30_000, rng=1)
+    for name in "rate", "for_null", "mean_log_bf", "failed", "lost_share":
+        assert getattr(among, name)[1, 18] == getattr(alone, name)

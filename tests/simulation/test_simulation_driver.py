@@ -1,8 +1,11 @@
 """Seeds, executors, progress, interruption and memory."""
 
+import contextlib
 import gc
 import io
 import multiprocessing
+import os
+import re
 import signal
 import sys
 import threading
@@ -14,7 +17,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import umpbt
-from umpbt.simulation import _driver
+from umpbt._support import report
+from umpbt.simulation._engine import driver
 
 DESIGN = umpbt.ChiSquared(6).design()
 CELLS = [[0.3, 0.2], [0.2, 0.3]]
@@ -25,7 +29,20 @@ def numbers(rng=7, **options):
         umpbt.simulate(DESIGN, [0, 10], replicates=300_000, rng=rng, keep_log_bf=True, **options),
         umpbt.simulate_tables(CELLS, [8, 100], replicates=300_000, rng=rng, keep_log_bf=True, **options),
     )
-    return np.concatenate([np.ravel(getattr(s, name)) for s in studies for name in ("rate", "mean_log_bf", "log_bf")])
+    found = [getattr(study, name) for study in studies for name in ("rate", "mean_log_bf", "log_bf")]
+    return np.concatenate([*found, own_numbers(rng=rng, **options)], axis=None)
+
+
+def own_numbers(before_draw=lambda size: None, **options):
+    def draw(rng, size, n, d):
+        before_draw(size)
+        return rng.standard_t(3, (size, n)) + d
+
+    methods = {"z": lambda x, n, d: umpbt.from_z(x.mean(axis=1) * np.sqrt(n / 3))}
+    study = umpbt.simulate_study(draw, methods, {"n": [5, 20], "d": [0, 1]}, replicates=30_000, **options)
+    return np.concatenate(
+        [study.rate, study.for_null, study.mean_log_bf, *study.log_bf_quantile([0, 0.5, 1])], axis=None
+    )
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +88,20 @@ def test_generators_are_used_and_advanced(bits):
     assert abs(first.rate - first.asymptotic_power) < 0.04
 
 
+@pytest.mark.parametrize("rng", [None, 3, np.int8(3), np.random.SeedSequence(3), np.random.MT19937(3), [1, 2]])
+def test_the_recorded_seed_gives_the_study_again(rng):
+    study = umpbt.simulate(DESIGN, 5, replicates=100, rng=rng)
+    assert umpbt.simulate(DESIGN, 5, replicates=100, rng=study.seed).mean_log_bf == study.mean_log_bf
+    assert umpbt.simulate(DESIGN, 5, replicates=100, rng=study.seed + 1).mean_log_bf != study.mean_log_bf
+
+
+def test_how_batches_are_grouped_into_tasks_changes_nothing(monkeypatch):
+    usual = numbers()
+    for seconds in 1e-9, 1e3:
+        monkeypatch.setattr(driver, "TASK_SECONDS", seconds)
+        assert_array_equal(numbers(), usual)
+
+
 @pytest.mark.parametrize("workers", [1, 2])
 def test_an_interrupt_stops_the_run_and_its_threads(workers):
     before = set(threading.enumerate())
@@ -93,6 +124,9 @@ def test_an_interrupt_stops_the_run_and_its_threads(workers):
 def test_memory_does_not_grow_with_replicates(workers):
     tracemalloc.start()
     umpbt.simulate_tables(CELLS, 100, replicates=5_000_000, workers=workers)
+    methods = {"z": lambda x: umpbt.from_z(x[:, 0])}
+    umpbt.simulate_study(lambda rng, size: rng.normal(0, 1, (size, 2)), methods, replicates=3_000_000, workers=workers)
+    umpbt.simulate_study(lambda rng, size: rng.random((size, 5000)), methods, replicates=2000, workers=workers)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8e6
@@ -109,9 +143,10 @@ class Terminal(io.StringIO):
 )
 def test_progress(stream, progress, shown, monkeypatch):
     monkeypatch.setattr(sys, "stderr", stream())
-    monkeypatch.setattr(_driver, "BAR_DELAY", 0)
+    monkeypatch.setattr(report, "BAR_DELAY", 0)
     umpbt.simulate(DESIGN, 1, replicates=300_000, progress=progress)
     assert ("100%" in sys.stderr.getvalue()) == shown
+    assert bool(re.search(r"\d\d:\d\d<\d\d:\d\d", sys.stderr.getvalue())) == shown  # the time spent and left
 
 
 @pytest.mark.parametrize("kind", ["thread_pool", "process_pool", "dask_cluster"])
@@ -119,4 +154,19 @@ def test_executors_pass_on_exceptions_and_change_nothing(kind, request):
     executor = request.getfixturevalue(kind)
     with pytest.raises(ValueError, match="counts to be drawn"):  # which only the sampler refuses
         umpbt.simulate(umpbt.Poisson(1, 1).design(), 1e14, replicates=10**6, workers=executor)
+    with pytest.raises(ZeroDivisionError) as raised:
+        own_numbers(lambda size: 1 / 0, workers=executor)
+    assert "in draw at n=5, d=0" in raised.value.__notes__[0]
     assert_array_equal(numbers(workers=executor), numbers())
+
+
+def test_losing_a_worker_of_a_dask_cluster_changes_nothing(dask_cluster, tmp_path):
+    def die_once(size):
+        if size > 1000:  # which is well into the run
+            with contextlib.suppress(FileExistsError):
+                (tmp_path / "died").mkdir()
+                os._exit(1)
+
+    survived = own_numbers(die_once, rng=1, workers=dask_cluster, checkpoint=tmp_path / "run.sqlite")
+    assert (tmp_path / "died").exists()
+    assert_array_equal(survived, own_numbers(rng=1))

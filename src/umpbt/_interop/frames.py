@@ -1,7 +1,7 @@
-"""Tidy frames from arrays that broadcast together."""
+"""Tidy frames from arrays that broadcast together, and the rows of a user's frame."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,13 @@ def tidy_frame(columns: Mapping[str, ArrayLike], labels: Labels = (), backend: s
                     name += "_"
                 keys[name] = library.Series(values, strict=False).gather(places)
     return library.DataFrame(keys | flat).fill_nan(None)
+
+
+def rows_of(native: Any) -> Iterator[dict[str, Any]]:
+    """Each row of any frame that Narwhals reads, as a dict."""
+    import narwhals.stable.v2 as nw
+
+    return nw.from_native(native).lazy().collect().iter_rows(named=True)  # type: ignore[no-any-return]
 
 
 def _levels(name: Any, index: Any) -> list[tuple[Any, list[Any]]]:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-TABLE_EDGE = 10  # lines shown at each end of a table
 BAR_DELAY = 1  # seconds before a bar that was not asked for appears
 
 
@@ -67,19 +66,22 @@ def report(title: str, rows: Mapping[str, str]) -> str:
 
 
 def table(
-    indexes: Sequence[Any], shape: tuple[int, ...], columns: Mapping[str, tuple[Callable[[Any], str], Any]]
+    indexes: Sequence[Any],
+    shape: tuple[int, ...],
+    columns: Mapping[str, tuple[Callable[[Any], str], Any]],
+    edge: int = 10,
 ) -> str:
-    """A line for each element, after its labels along each axis; a long table is abridged."""
+    """A line for each element, after its labels along each axis; a long table keeps `edge` lines at each end."""
     size = math.prod(shape)
     lines = [["", *columns]]
-    for flat in range(size) if size <= 2 * TABLE_EDGE else [*range(TABLE_EDGE), *range(size - TABLE_EDGE, size)]:
+    for flat in range(size) if size <= 2 * edge else [*range(edge), *range(size - edge, size)]:
         place = np.unravel_index(flat, shape)
         label = ", ".join(str(k if index is None else index[k]) for index, k in zip(indexes, place, strict=True))
         lines.append([label, *(text(np.broadcast_to(values, shape)[place]) for text, values in columns.values())])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     texts = ["  ".join(["", label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for label, *cells in lines]
-    if size > 2 * TABLE_EDGE:
-        texts.insert(TABLE_EDGE + 1, f"  ... {size - 2 * TABLE_EDGE:,} more")
+    if size > 2 * edge:
+        texts.insert(edge + 1, f"  ... {size - 2 * edge:,} more")
     return "\n".join(texts)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Real: TypeAlias = float | np.floating | np.integer
 Numbers: TypeAlias = np.ndarray | Sequence[Any]
 FloatArray: TypeAlias = NDArray[np.float64]
+IntArray: TypeAlias = NDArray[np.int64]
 Float: TypeAlias = np.float64 | FloatArray
 Bool: TypeAlias = np.bool_ | NDArray[np.bool_]
 Alternative: TypeAlias = Literal["two-sided", "greater", "less"]

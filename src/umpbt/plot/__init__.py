@@ -8,6 +8,7 @@ from umpbt.plot._designs import boundary, power
 from umpbt.plot._paper import alternatives, evidence_thresholds, null_posteriors
 from umpbt.plot._pooling import cumulative_evidence, inclusion
 from umpbt.plot._sample_sizes import evidence_by_n, power_by_n
+from umpbt.plot._studies import rates
 
 __all__ = [
     "alternatives",
@@ -21,4 +22,5 @@ __all__ = [
     "null_posteriors",
     "power",
     "power_by_n",
+    "rates",
 ]

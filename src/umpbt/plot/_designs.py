@@ -14,7 +14,7 @@ from umpbt._support.report import show
 from umpbt.plot._axes import POWER, abscissae, axes, design_labels, draw_curves, drawn_range, visible
 from umpbt.plot._legend import finish_probabilities, with_legend
 from umpbt.plot._ranges import boundary_grid, power_grid, thetas
-from umpbt.simulation._results import Simulation, TableSimulation
+from umpbt.simulation._simulations import Simulation, TableSimulation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,8 +71,8 @@ def power(
     Parameters
     ----------
     design : Design or Simulation
-        A design with any prior. A simulation adds its rates to its design's curves, with bars of two
-        standard errors. For tables, θ is n·w² and the curves are asymptotic.
+        A design with any prior. A simulation adds its rates to its design's curves, with their 95%
+        intervals. For tables, θ is n·w² and the curves are asymptotic.
     theta : array_like, optional
         Where to evaluate the power; by default from the null until it is nearly 1.
     label : str, optional
@@ -105,8 +105,9 @@ def power(
     curves = draw_curves(ax, x, y, [name + note for name, note in zip(labels, notes, strict=True)])
     if study:
         owners = np.arange(len(curves)).reshape(design.shape)
-        owners, at, rates, errors = np.broadcast_arrays(owners, visible(study.theta), study.rate, study.standard_error)
+        found = np.broadcast_arrays(owners, visible(study.theta), study.rate, study.rate_low, study.rate_high)
         for k, curve in enumerate(curves):
-            own, name = owners == k, "" if k else "simulated"
-            ax.errorbar(at[own], rates[own], 2 * errors[own], fmt="o", ms=4, color=curve.get_color(), label=name)
+            _, at, rate, low, high = (values[found[0] == k] for values in found)
+            name = "" if k else "simulated"
+            ax.errorbar(at, rate, (rate - low, high - rate), fmt="o", ms=4, color=curve.get_color(), label=name)
     return finish_probabilities(ax)

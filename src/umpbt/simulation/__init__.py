@@ -1,1 +1,1 @@
-"""Operating characteristics by Monte Carlo."""
+"""Simulation studies: of users' own data, of a design's model, and of tables."""

@@ -3,38 +3,46 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umpbt._base import Design, require_design
+from umpbt._base import Design, Model, require_design
+from umpbt._base.priors import ChosenPrior
 from umpbt._support.typing import Float
 from umpbt._support.validation import common_shape, refuse
-from umpbt.simulation._chunks import Study, TestedDraws
-from umpbt.simulation._driver import Seed, check_extent, run
-from umpbt.simulation._results import Simulation
+from umpbt.simulation._engine.description import Description, Label
+from umpbt.simulation._engine.driver import File, Plan, Seed, check_extent, run
+from umpbt.simulation._engine.tasks import Block
+from umpbt.simulation._findings import judged
+from umpbt.simulation._layout import BLOCK_WORK, MOST_POINTS, Layout
+from umpbt.simulation._simulations import Simulation, design_conditions
 
 
-class Draws(NamedTuple):
-    """The whole grid as one source. Its shape is 1 along each axis on which only the threshold varies."""
+@dataclass(frozen=True)
+class Draws:
+    """Draws of y from a model, and the designs that test them."""
 
-    design: Design
+    model: Model
     theta: Float
-    shape: tuple[int, ...]
+    shape: tuple[int, ...]  # of one replicate, with 1 along each axis on which only the design varies
+    design: Design
+    stream: bytes
+    batch: int
 
-    def blocks(self, sizes: Iterable[int], total: int, generator: np.random.Generator) -> Iterator[TestedDraws]:
-        """Draw from the model, and apply the design."""
-        replicates_last = (*range(1, len(self.shape) + 1), 0)
-        for size in sizes:
-            y = self.design.model.draw(self.theta, (size, *self.shape), generator)
+    def blocks(self, rng: np.random.Generator, size: int) -> Iterator[Block]:
+        """The whole batch as one block."""
+        with np.errstate(all="ignore"):
+            y = self.model.draw(self.theta, (size, *self.shape), rng)
             # Kernels are fastest along the longer direction.
             y = np.asarray(y, float, "F" if size * size > y.size else "C")
-            log_bf = np.asarray(self.design.unchecked_log_bf(y))
-            reject = log_bf > self.design.log_gamma
-            yield TestedDraws(log_bf.transpose(replicates_last), reject.transpose(replicates_last))
+            findings = judged(np.asarray(self.design.unchecked_log_bf(y)), self.design.log_gamma)
+        # A prior's Bayes factor is the same for every threshold.
+        spread = zip(findings, np.broadcast_arrays(*findings.values()), strict=True)
+        yield Block({(0, name): values.reshape(size, -1).T for name, values in spread})
 
 
 def simulate(
@@ -45,12 +53,13 @@ def simulate(
     rng: Seed = None,
     workers: int | Executor = 1,
     progress: bool | None = None,
+    checkpoint: File | None = None,
     keep_log_bf: bool = False,
 ) -> Simulation:
     """Simulate a design's operating characteristics.
 
     The model's parameters, the threshold and `theta` broadcast to a grid. Points that differ only
-    in their threshold share their draws.
+    in their threshold share their draws. For data from any other source, use `simulate_study`.
 
     Parameters
     ----------
@@ -60,13 +69,8 @@ def simulate(
         The true parameter.
     replicates : int, default 100000
         Draws at each point. Memory does not grow with it.
-    rng : int or numpy.random.Generator, optional
-        The source of randomness. One seed gives the same numbers whatever `workers` is.
-    workers : int or concurrent.futures.Executor, default 1
-        Threads, where -1 means every core, or an executor such as Dask's ``client.get_executor()``.
-    progress : bool, optional
-        Whether to show a progress bar. By default, runs of over a second show one on a terminal or
-        in a notebook.
+    rng, workers, progress, checkpoint : optional
+        The seed, the threads or executor, the progress bar and the file to resume from, as in `simulate_study`.
     keep_log_bf : bool, default False
         Keep each replicate's log Bayes factor, as `log_bf`.
 
@@ -88,9 +92,40 @@ def simulate(
     theta = design.aligned(theta=theta)[1]["theta"]
     truth = design.model.theta_domain.view(theta, "theta") + 0.0  # a copy, without the −0 that samplers refuse
     grid = common_shape(design=design, theta=truth)
-    count = check_extent(grid, replicates)
-    drawn = common_shape(**design.model.parameters, theta=truth) if grid else ()
-    draws = Draws(design, truth, (1,) * (len(grid) - len(drawn)) + drawn)
-    study = Study((1, *grid), design.model.draw_cost(math.prod(grid)), count, keep_log_bf)
-    totals = run(study, lambda _: draws, rng, workers, progress)
-    return Simulation(design, truth, count, {name: values[0] for name, values in totals.items()})
+    count = check_extent(grid, replicates, MOST_POINTS)
+    layout = Layout(grid, common_shape(**design.model.parameters, theta=truth))
+    streams = layout.streams(lambda pick: pick.of((truth, *design.model.parameters.values()))) if layout.binned else []
+
+    def some_points(index: int) -> Draws:
+        row = layout.row(index)
+        model, theta = layout.population(row).of((design.model, truth))
+        batch = max(BLOCK_WORK // model.draw_cost(1), 1)
+        return Draws(model, theta, (1,), layout.selection(index).of(design), streams[row], batch)
+
+    def whole_grid(_: int) -> Draws:
+        batch = max(BLOCK_WORK // design.model.draw_cost(math.prod(grid)), 1)
+        return Draws(design.model, truth, layout.drawn, design, b"", batch)
+
+    # A stream for each point costs some 0.1 ms, which a vast grid with few replicates would feel.
+    source, points = (some_points, layout.points()) if layout.binned else (whole_grid, [math.prod(grid)])
+    listing = layout if layout.binned else Layout(grid, grid)
+
+    def describe() -> Description:
+        conditions = {"true_theta": truth, **design_conditions(design)}
+        return listing.describe(_settings(design), conditions, design.prior.method, points)
+
+    plan = Plan(source, points, 1, count, describe, layout.binned, keep_log_bf=keep_log_bf)
+    return Simulation(design, truth, count, listing, run(plan, rng, workers, progress, checkpoint))
+
+
+def _settings(design: Design) -> dict[str, Label]:
+    """What tells the design from others that have the same numbers."""
+    prior = design.prior
+    # An array's numbers are among the conditions, and a SciPy distribution's only in its repr.
+    chosen = None if not isinstance(prior, ChosenPrior) else type(prior).__name__ if prior.shape else repr(prior)
+    return {
+        "function": "simulate",
+        "model": type(design.model).__name__,
+        "alternative": design.alternative,
+        "prior": chosen,
+    }

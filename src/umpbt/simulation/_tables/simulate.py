@@ -2,51 +2,24 @@
 
 from __future__ import annotations
 
-import math
 from concurrent.futures import Executor
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt._base.threshold import read_threshold
-from umpbt._support.typing import Float, FloatArray
+from umpbt._support.immutable import Selection
+from umpbt._support.typing import FloatArray
 from umpbt._support.validation import HUGE, check_choice, check_flags, common_shape
 from umpbt.models._chi_squared import ChiSquared
 from umpbt.procedures._tables.counts import Statistic
-from umpbt.simulation._chunks import Study
-from umpbt.simulation._driver import Seed, check_extent, run
-from umpbt.simulation._population import read_population
-from umpbt.simulation._results import TableSimulation
-from umpbt.simulation._table_draws import TableDraws
-
-
-class Layout:
-    """The grid as a matrix: a row for each population, and a column for each threshold that shares its draws."""
-
-    def __init__(self, grid: tuple[int, ...], drawn: tuple[int, ...]) -> None:
-        self.grid, self.drawn = grid, (1,) * (len(grid) - len(drawn)) + drawn
-        self.order = sorted(range(len(grid)), key=lambda axis: self.drawn[axis] == 1)
-        self.shape = math.prod(drawn), math.prod(n for n, own in zip(grid, self.drawn, strict=True) if own == 1)
-
-    def to_matrix(self, values: Float) -> FloatArray:
-        """Values that broadcast to the grid, as the matrix."""
-        matrix = np.empty(self.shape)
-        self.to_grid(matrix)[...] = values
-        return matrix
-
-    def to_grid(self, matrix: Any) -> Any:
-        """A view of the matrix as the grid. Further axes stay last."""
-        folded = matrix.reshape((*(self.grid[axis] for axis in self.order), *matrix.shape[2:]))
-        return folded.transpose((*map(self.order.index, range(len(self.grid))), *range(len(self.grid), folded.ndim)))
-
-    def pick(self, values: FloatArray, own_axes: int, row: int) -> FloatArray:
-        """One population's part of an array whose last axes are its own."""
-        leading = values.shape[: values.ndim - own_axes]
-        if not leading:
-            return values
-        index = np.unravel_index(row, self.drawn)[-len(leading) :]
-        return values[tuple(i % length for i, length in zip(index, leading, strict=True))]  # type: ignore[no-any-return]
+from umpbt.simulation._engine.description import Description, as_label
+from umpbt.simulation._engine.driver import File, Plan, Seed, check_extent, run
+from umpbt.simulation._layout import MOST_POINTS, Layout
+from umpbt.simulation._simulations import TableSimulation, table_conditions
+from umpbt.simulation._tables.draws import TableDraws
+from umpbt.simulation._tables.population import read_population
 
 
 def simulate_tables(
@@ -64,6 +37,7 @@ def simulate_tables(
     rng: Seed = None,
     workers: int | Executor = 1,
     progress: bool | None = None,
+    checkpoint: File | None = None,
     keep_log_bf: bool = False,
 ) -> TableSimulation:
     """Simulate the χ² test of independence, of equal multinomials, or of goodness of fit.
@@ -93,7 +67,7 @@ def simulate_tables(
         Keep Pearson's statistic even for sparse tables, as in `contingency_test`.
     alpha, gamma, log_gamma : array_like, optional
         At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
-    rng, workers, progress, keep_log_bf : optional
+    rng, workers, progress, checkpoint, keep_log_bf : optional
         As in `simulate`.
 
     Returns
@@ -113,31 +87,55 @@ def simulate_tables(
     grid = drawn
     if threshold and threshold.value.shape:
         grid = common_shape(**{"probabilities and n": np.broadcast_to(0, drawn), threshold.keyword: threshold.value})
-    count = check_extent(grid, replicates)
+    count = check_extent(grid, replicates, MOST_POINTS)
     total, effect, df = population.asymptotics()
     design = ChiSquared(df).design(alpha=alpha, gamma=gamma, log_gamma=log_gamma)
 
     layout = Layout(grid, drawn)
-    levels = layout.to_matrix(design.alpha) if gamma is None and log_gamma is None else None
-    thetas, log_gammas = layout.to_matrix(design.theta), layout.to_matrix(design.log_gamma)
+    levels = design.alpha if gamma is None and log_gamma is None else None
 
-    def source(row: int) -> TableDraws:
+    def draws_from(pick: Selection) -> list[FloatArray]:
+        return [pick.of(population.lines, 2), pick.of(population.totals, 1)]
+
+    streams = layout.streams(draws_from)
+
+    def source(index: int) -> TableDraws:
+        row = layout.row(index)
+        pick, tests = layout.population(row), layout.selection(index)
+
+        def column(values: ArrayLike) -> FloatArray:
+            return np.reshape(np.broadcast_to(values, grid)[tests.key], (-1, 1))
+
+        lines, totals = draws_from(pick)
         return TableDraws(
-            layout.pick(population.lines, 2, row),
-            layout.pick(population.totals, 1, row),
-            population.shape,
-            None if population.expected is None else layout.pick(population.expected, 1, row),
-            statistic,
-            allow_sparse,
-            float(layout.pick(np.asarray(df), 0, row)),
-            None if levels is None else levels[row, :, None],
-            thetas[row, :, None],
-            log_gammas[row, :, None],
+            probabilities=lines,
+            totals=totals,
+            shape=population.shape,
+            expected=pick.of(population.expected, 1),
+            statistic=statistic,
+            allow_sparse=allow_sparse,
+            df=float(pick.of(df)),
+            alpha=None if levels is None else column(levels),
+            theta=column(design.theta),
+            log_gamma=column(design.log_gamma),
+            stream=streams[row],
         )
 
-    study = Study(layout.shape, math.prod(population.shape) + layout.shape[1], count, keep_log_bf)
-    totals = {name: layout.to_grid(values) for name, values in run(study, source, rng, workers, progress).items()}
-    shares = {"lost_share": totals["lost"] / count, "untestable_share": totals["untestable"] / count}
+    def describe() -> Description:
+        settings = {
+            "function": "simulate_tables",
+            "statistic": statistic,
+            "allow_sparse": bool(allow_sparse),
+            "probabilities": population.lines,
+            "n": population.totals,
+            "expected": population.expected,
+            "table's shape": population.shape,
+        }
+        labels = {name: as_label(value) for name, value in settings.items()}
+        return layout.describe(labels, table_conditions(total, effect, design), "UMPBT", layout.points())
+
+    plan = Plan(source, layout.points(), 1, count, describe, layout.binned, keep_log_bf=keep_log_bf)
+    totals = run(plan, rng, workers, progress, checkpoint)
     with np.errstate(all="ignore"):
         theta = np.minimum(total * np.square(effect), HUGE)
-    return TableSimulation(design, theta, count, totals, n=total, effect_size=effect, **shares)
+    return TableSimulation(design, theta, count, layout, totals, n=total, effect_size=effect)

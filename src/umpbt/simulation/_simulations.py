@@ -1,43 +1,45 @@
-"""What a simulation found."""
+"""What a simulation of a design, or of tables, found."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from umpbt._base import Design
-from umpbt._base.priors import show_theta
+from umpbt._base.priors import ChosenPrior, show_theta
 from umpbt._interop.frames import tidy_frame
-from umpbt._support.immutable import Immutable, lazy
+from umpbt._support.immutable import lazy
 from umpbt._support.report import report, show, show_exp
 from umpbt._support.typing import Float, FloatArray
-from umpbt.simulation._chunks import Totals
+from umpbt.simulation._engine.totals import Totals
+from umpbt.simulation._layout import Layout
+from umpbt.simulation._study import Study
 
-if TYPE_CHECKING:
-    import pandas as pd
+
+def design_conditions(design: Design) -> dict[str, Any]:
+    """The numbers that the design was made from."""
+    prior = design.prior.columns() if isinstance(design.prior, ChosenPrior) else {}
+    return {**design.model.parameters, **prior, design.threshold.keyword: design.threshold.value}
 
 
-class Simulation(Immutable):
-    """A design's simulated operating characteristics, one for each point of the grid. `simulate` makes one.
+def table_conditions(n: Float, effect_size: Float, design: Design) -> dict[str, Any]:
+    """The same for tables. Rounding gives independence an effect of exactly 0."""
+    return {"n": n, "effect_size": effect_size.round(12), **design_conditions(design)}
+
+
+class Simulation(Study):
+    """A `Study` of one design on its own model, whose arrays have the grid's shape. `simulate` makes one.
 
     Attributes
     ----------
-    rate : float or ndarray
-        The share of draws whose Bayes factor exceeds γ.
-    standard_error : float or ndarray
-        The Monte Carlo standard error of `rate`.
-    mean_log_bf : float or ndarray
-        The mean log Bayes factor of the draws that could be tested; NaN if none could.
     log_bf : ndarray or None
         With ``keep_log_bf=True``, each replicate's log Bayes factor, along the last axis.
     design : Design
         The test that was studied.
     theta : float or ndarray
         The true parameter.
-    replicates : int
-        The number of draws at each point.
 
     Examples
     --------
@@ -48,47 +50,51 @@ class Simulation(Immutable):
 
     __module__ = "umpbt"
 
-    rate: Float
-    standard_error: Float
-    mean_log_bf: Float
     log_bf: FloatArray | None
     design: Design
     theta: Float
-    replicates: int
+    _layout: Layout
 
-    @np.errstate(all="ignore")
-    def __init__(self, design: Design, theta: Float, replicates: int, totals: Totals, **more: Any) -> None:
-        """Take over totals that have the grid's shape."""
-        rate = totals["rejected"] / replicates
-        mean = totals["log_bf_share"] * (replicates / (replicates - totals["untestable"]))
-        self._set(design=design, theta=theta, replicates=replicates, log_bf=totals.get("log_bf"), **more)
-        self._set(rate=rate, standard_error=np.sqrt(rate * (1 - rate) / replicates), mean_log_bf=mean)
+    def __init__(
+        self, design: Design, theta: Float, replicates: int, layout: Layout, totals: Totals, **more: Any
+    ) -> None:
+        self._set(shape=layout.grid, seed=totals.seed, replicates=replicates, _totals=totals, _layout=layout)
+        self._set(design=design, theta=theta, **more)
+        self._set(log_bf=None if totals.log_bf is None else layout.to_grid(totals.log_bf))
+
+    @lazy
+    def conditions(self) -> dict[str, NDArray[Any]]:
+        """The true θ and what the design was made from, as arrays that broadcast to `shape`."""
+        return {"true_theta": np.asarray(self.theta), **design_conditions(self.design)}
 
     @lazy
     def power(self) -> Float:
         """The design's power at `theta`, which for tables is asymptotic."""
         return self.design.power(self.theta)
 
-    def to_frame(self) -> pd.DataFrame:
-        """A pandas DataFrame with one row for each point of the grid."""
-        return tidy_frame(self._columns())  # type: ignore[no-any-return]
+    def _arrange(self, values: NDArray[Any]) -> Any:
+        return self._layout.to_grid(values[:, 0])[()]
 
     def _estimates(self) -> dict[str, ArrayLike]:
-        return {name: getattr(self, name) for name in ("replicates", "rate", "standard_error", "mean_log_bf")}
+        return {**super()._estimates(), "standard_error": self.standard_error}
 
     def _columns(self) -> dict[str, ArrayLike]:
         return {"true_theta": self.theta, **self.design.columns(), **self._estimates(), "power": self.power}
+
+    def _frame(self, columns: dict[str, ArrayLike], backend: str) -> Any:
+        return tidy_frame(columns, (), backend)
 
     def _rows(self, setting: dict[str, str], power: str) -> dict[str, str]:
         return {
             **setting,
             "threshold gamma": show_exp(self.design.log_gamma),
             "size alpha": show(self.design.size),
-            "replicates": f"{self.replicates:,}",
+            "replicates": f"{self.replicates:,}, from seed {self.seed}",
             "rate of BF10 > gamma": show(self.rate),
-            "standard error": show(self.standard_error, 2),
+            "95% interval": f"{show(self.rate_low)} to {show(self.rate_high)}",
             power: show(self.power),
             "mean log BF10": show(self.mean_log_bf),
+            "could not be tested": show(self.failed),
         }
 
     def __repr__(self) -> str:
@@ -108,10 +114,6 @@ class TableSimulation(Simulation):
         The number of observations in a table.
     effect_size : float or ndarray
         Cohen's w.
-    lost_share : float or ndarray
-        The share of tables with an empty row or column; 0 for goodness of fit.
-    untestable_share : float or ndarray
-        The share of tables that could not be tested, which count as not rejecting.
 
     Examples
     --------
@@ -124,8 +126,21 @@ class TableSimulation(Simulation):
 
     n: Float
     effect_size: Float
-    lost_share: Float
-    untestable_share: Float
+
+    @lazy
+    def conditions(self) -> dict[str, NDArray[Any]]:
+        """The sample size, the effect size and the threshold, as arrays that broadcast to `shape`."""
+        return table_conditions(self.n, self.effect_size, self.design)
+
+    @lazy
+    def lost_share(self) -> Float:
+        """The share of tables with an empty row or column; 0 for goodness of fit."""
+        return np.nan_to_num(self._share("lost"))
+
+    @lazy
+    def untestable_share(self) -> Float:
+        """The share of tables that could not be tested, which count as not rejecting."""
+        return self._share("failed")
 
     @property
     def asymptotic_power(self) -> Float:
@@ -138,5 +153,5 @@ class TableSimulation(Simulation):
 
     def __repr__(self) -> str:
         rows = self._rows({"n": show(self.n), "effect size w": show(self.effect_size.round(12))}, "asymptotic power")
-        shares = {"lost a row or column": show(self.lost_share), "could not be tested": show(self.untestable_share)}
-        return report(f"UMPBT simulation of tables for {self.design.model!r}", rows | shares)
+        lost = {"share that lost a line": show(self.lost_share)}
+        return report(f"UMPBT simulation of tables for {self.design.model!r}", rows | lost)

@@ -1,0 +1,54 @@
+"""Running tasks here, on threads, or on the caller's executor. Their reports come back in order."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import TypeAlias
+
+from umpbt._support.threads import check_workers
+from umpbt.simulation._engine.tasks import Report, Task
+
+BACKLOG = 0.5  # seconds of work to keep on the caller's executor, whose size is unknown
+FEWEST_PENDING = 4
+MOST_PENDING = 2048
+
+Runner: TypeAlias = Callable[[Iterator[Task]], Iterator[list[Report]]]
+
+
+def start_workers(workers: int | Executor, stack: ExitStack) -> Runner:
+    """The way to run tasks on these workers. Threads that it starts end with the stack."""
+    if isinstance(workers, Executor):
+        return lambda tasks: _submit(workers, tasks, FEWEST_PENDING, MOST_PENDING)
+    if (threads := check_workers(workers)) == 1:
+        return lambda tasks: (task.run() for task in tasks)
+    pool, stop = stack.enter_context(ThreadPoolExecutor(threads)), threading.Event()
+    stack.callback(stop.set)
+    return lambda tasks: _submit(pool, tasks, 2 * threads, 2 * threads, stop)
+
+
+def _submit(
+    executor: Executor, tasks: Iterator[Task], fewest: int, most: int, stop: threading.Event | None = None
+) -> Iterator[list[Report]]:
+    """Like `executor.map`, with only as many tasks pending as have lately finished in a moment.
+
+    That fills a cluster of any size, yet leaves little behind on an error or an interrupt. Cancelling
+    instead would cost a round trip to Dask's scheduler for each task.
+    """
+    pending: deque[tuple[Future[list[Report]], float]] = deque()
+    finishes: deque[float] = deque(maxlen=most)
+    quickest = math.inf
+    while True:
+        while len(pending) < max(fewest, len(finishes)) and (task := next(tasks, None)):
+            pending.append((executor.submit(task.run, stop), time.monotonic()))
+        if not pending:
+            return
+        future, submitted = pending.popleft()
+        yield future.result()
+        finishes.append(now := time.monotonic())
+        quickest = min(quickest, now - submitted)
+        while finishes[0] < now - max(BACKLOG, 2 * quickest):
+            finishes.popleft()

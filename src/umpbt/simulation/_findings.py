@@ -1,0 +1,93 @@
+"""Reading what a user's method gives for a batch, as the flags and the numbers to tally."""
+
+import reprlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umpbt._support.arrays import as_floats
+from umpbt._support.typing import FloatArray
+
+Findings = dict[str, NDArray[Any]]
+
+RATES = ("rate", "for_null", "failed")
+STANDARD = (*RATES, "log_bf")  # the names that are tallied for every method
+
+
+def judged(log_bf: FloatArray, log_gamma: Any) -> Findings:
+    """Log Bayes factors, and which of them pass γ, or fall below 1/γ."""
+    return {
+        "rate": log_bf > log_gamma,
+        "for_null": log_bf < -abs(log_gamma),
+        "failed": np.isnan(log_bf),
+        "log_bf": log_bf,
+    }
+
+
+def read_findings(given: Any, log_gamma: float | None, size: int) -> Findings:
+    """One row for each quantity, from a method's verdict and perhaps its dict of further summaries."""
+    more: Mapping[str, Any] = {}
+    if isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], Mapping):
+        given, more = given
+    findings = _read_verdicts(given, log_gamma)
+    for name, values in more.items():
+        if not isinstance(name, str) or name in STANDARD:
+            raise ValueError(f"a summary's name must be text other than {', '.join(STANDARD)}, not {name!r}")
+        findings[name] = values if _is_plain_flags(values) else as_floats(values, name)
+    for name, values in findings.items():
+        if values.shape != (size,):
+            what = f"its summary {name!r}" if name in more else "its answer"
+            raise ValueError(
+                f"a method must give one value for each of {size} replicates, but {what} has shape {values.shape}"
+            )
+    return {name: values[None] for name, values in findings.items()}
+
+
+def _read_verdicts(given: Any, log_gamma: float | None) -> Findings:
+    if hasattr(given, "log_bf"):
+        return _read_result(given, log_gamma)
+    if isinstance(given, list) and any(hasattr(each, "log_bf") for each in given):
+        untested = judged(np.array(np.nan), 0)
+        singles = [untested if each is None else _read_result(each, log_gamma) for each in given]
+        return {name: np.array([single[name] for single in singles]) for name in untested}
+    if hasattr(given, "pvalue") or isinstance(given, Mapping) or given is None:
+        raise TypeError(
+            f"a method must give a result of umpbt, log Bayes factors, or True and False, not {reprlib.repr(given)}. "
+            "For a test by its p-values, give np.ma.masked_invalid(pvalue) <= alpha"
+        )
+    values = as_floats(given, "a method's answer")
+    if _holds_flags(given) or (log_gamma is None and np.isnan(values).all()):
+        return {**judged(np.full(values.shape, np.nan), 0), "rate": values == 1, "failed": np.isnan(values)}
+    return judged(values, _required(log_gamma))
+
+
+def _read_result(result: Any, log_gamma: float | None) -> Findings:
+    log_bf = as_floats(result.log_bf, "log_bf")
+    if log_gamma is not None or not hasattr(result, "reject"):
+        return judged(log_bf, _required(log_gamma))
+    if hasattr(result, "decision"):  # a sequential test's
+        for_null = np.asarray(result.decision) == "accept"
+    else:
+        for_null = log_bf < -abs(getattr(result, "design", result).log_gamma)
+    return {"rate": np.asarray(result.reject, bool), "for_null": for_null, "failed": np.isnan(log_bf), "log_bf": log_bf}
+
+
+def _required(log_gamma: float | None) -> float:
+    if log_gamma is None:
+        raise TypeError("a method gave log Bayes factors without a test of their own, so the study needs gamma")
+    return log_gamma
+
+
+def _is_plain_flags(values: Any) -> bool:
+    return type(values) is np.ndarray and values.dtype == bool
+
+
+def _holds_flags(values: Any) -> bool:
+    """Whether these are of a Boolean type. Those that allow nulls come to NumPy as objects."""
+    array = np.asarray(values)
+    if array.dtype != object:
+        return bool(array.dtype == bool)
+    declared = str(getattr(values, "dtype", "")).lower().startswith("bool")
+    return declared or any(isinstance(each, (bool, np.bool_)) for each in array.flat)

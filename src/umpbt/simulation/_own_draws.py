@@ -1,0 +1,76 @@
+"""One point of a user's study, as a source: their generator, and their methods on its draws."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from umpbt._support.user_functions import Function
+from umpbt.simulation._engine.tally import Key
+from umpbt.simulation._engine.tasks import Block
+from umpbt.simulation._findings import read_findings
+from umpbt.simulation._grid import Point
+
+T = TypeVar("T")
+
+
+class Parcel(Generic[T]):
+    """The user's objects. They go to other processes by cloudpickle, which unlike pickle takes lambdas."""
+
+    def __init__(self, contents: T) -> None:
+        self.contents = contents
+        self.pickled: bytes | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        self.pickled = self.pickled or cloudpickle.dumps(self.contents)
+        return _unpack, (self.pickled,)
+
+
+def _unpack(pickled: bytes) -> Parcel[Any]:
+    import cloudpickle
+
+    return Parcel(cloudpickle.loads(pickled))
+
+
+@dataclass(frozen=True)
+class OwnDraws:
+    """The source of one point."""
+
+    functions: Parcel[tuple[Function, dict[str, Function]]]  # `draw`, and the methods
+    point: Parcel[Point]
+    stream: bytes
+    batch: int | None
+    log_gamma: float | None
+
+    def blocks(self, rng: np.random.Generator, size: int) -> Iterator[Block]:
+        """Draw once, and give every method the same data."""
+        (draw, methods), point = self.functions.contents, self.point.contents
+        outcomes: dict[Key, Any] = {}
+        step = "draw"
+        try:
+            data = draw(rng, size, **point.values)
+            for place, (name, method) in enumerate(methods.items()):
+                step = f"the method {name!r}"
+                # A copy, so that a method which sorts or centres its data in place cannot change another's.
+                findings = read_findings(method(copy.deepcopy(data), **point.values), self.log_gamma, size)
+                outcomes |= {(place, quantity): values for quantity, values in findings.items()}
+        except Exception as error:
+            error.add_note(f"This arose in {step} at {point}, for a batch of {size} replicates.")
+            raise
+        yield Block(outcomes, _count_numbers(data) // size)
+
+
+def _count_numbers(data: Any) -> int:
+    """How many numbers there are in arrays and frames, however those are nested."""
+    if isinstance(data, Mapping):
+        return sum(map(_count_numbers, data.values()))
+    if isinstance(data, (list, tuple)):
+        return sum(map(_count_numbers, data))
+    return math.prod(getattr(data, "shape", ()))

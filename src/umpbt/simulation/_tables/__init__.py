@@ -1,0 +1,1 @@
+"""Studies of χ² tests on multinomial tables."""

@@ -7,21 +7,22 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from published import CANCER
 from scipy import integrate, optimize, stats
 
 import umpbt
 from umpbt import bayes
 
-TABLE = [[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]
 BOUNDS = ["p-value bound", "likelihood-ratio bound"]
 
 
 def greatest(function):
+    """The maximum over a positive argument."""
     return -optimize.minimize_scalar(lambda x: -function(np.exp(x)), bounds=(-25, 6), options={"xatol": 1e-9}).fun
 
 
 def test_the_papers_table():
-    comparison = bayes.compare(umpbt.contingency_test(TABLE))
+    comparison = bayes.compare(umpbt.contingency_test(CANCER))
     # Section 3.2.1, whose 3.02 for Albert's is an approximation; 2.99 is by quasi-Monte Carlo.
     published = {"UMPBT": 3.52, "gamma prior": 2.97, "Albert": 2.99, "empirical Dirichlet": 3.06}
     assert {name: round(comparison.bf[name], 2) for name in published} == published
@@ -93,10 +94,10 @@ def test_arrays_keep_their_labels_and_cannot_be_changed():
 
 
 def test_tables_with_totals_and_stacks():
-    expected = bayes.compare(umpbt.contingency_test(TABLE)).log_bf
-    framed = pd.DataFrame(TABLE, list("abcd")).assign(All=np.sum(TABLE, axis=1))
+    expected = bayes.compare(umpbt.contingency_test(CANCER)).log_bf
+    framed = pd.DataFrame(CANCER, list("abcd")).assign(All=np.sum(CANCER, axis=1))
     assert bayes.compare(umpbt.contingency_test(framed)).log_bf == expected
-    stack = [TABLE, np.zeros((4, 3))]
+    stack = [CANCER, np.zeros((4, 3))]
     for name, log_bf in bayes.compare(umpbt.contingency_test(stack)).log_bf.items():
         assert_allclose(log_bf, [expected[name], np.nan], rtol=1e-12)
 
@@ -107,7 +108,7 @@ def test_errors_name_their_cause():
 
 
 def test_a_table_is_compared_as_it_was_when_tested_and_only_within_the_limits():
-    table = np.array(TABLE)
+    table = np.array(CANCER)
     result = umpbt.contingency_test(table)
     table[:] = 1
     assert round(bayes.compare(result).bf["empirical Dirichlet"], 2) == 3.06
@@ -115,9 +116,9 @@ def test_a_table_is_compared_as_it_was_when_tested_and_only_within_the_limits():
 
 
 def test_fixed_priors_stand_apart_from_the_maximised():
-    comparison = bayes.compare(umpbt.contingency_test(TABLE))
+    comparison = bayes.compare(umpbt.contingency_test(CANCER))
     assert_allclose(comparison.log_bf["Gunel-Dickey"], -4.937459412953371)  # the R package BayesFactor
-    assert_allclose(comparison.log_bf["BIC"], (stats.chi2_contingency(TABLE).statistic - 6 * np.log(707)) / 2)
+    assert_allclose(comparison.log_bf["BIC"], (stats.chi2_contingency(CANCER).statistic - 6 * np.log(707)) / 2)
     assert comparison.to_frame().kind.tolist() == ["own", *["maximised"] * 6, "fixed", "fixed"]
     maximised, fixed = repr(comparison).split("Fixed default priors")
     assert "Albert" in maximised
@@ -126,7 +127,7 @@ def test_fixed_priors_stand_apart_from_the_maximised():
 
 
 def test_gunel_dickey_is_for_the_table_as_it_was_tested():
-    padded = bayes.compare(umpbt.contingency_test(np.pad(TABLE, 1), margins=False)).log_bf
+    padded = bayes.compare(umpbt.contingency_test(np.pad(CANCER, 1), margins=False)).log_bf
     assert_allclose(padded["Gunel-Dickey"], -4.937459412953371)
     exact = bayes.compare(umpbt.fisher_test([[[162, 196], [110, 247]], [[1, np.nan], [2, 3]]])).log_bf
     assert_allclose(exact["Gunel-Dickey"], [5.921937508156477, np.nan])  # the R package BayesFactor

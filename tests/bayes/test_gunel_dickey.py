@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from hostile import layouts
 from numpy.testing import assert_allclose, assert_array_equal
+from published import CANCER
 from scipy import stats
 
 from umpbt.bayes import bic_log_bf, gunel_dickey_log_bf
 
-CANCER = np.array([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]])
 ANY_SHAPE = ["total", "rows", "columns", "none"]
 every_sampling = pytest.mark.parametrize("fixed", [*ANY_SHAPE, "both"])
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from hostile import VALUES, layouts
 from numpy.testing import assert_allclose, assert_array_equal
+from published import CANCER
 from scipy import optimize, special, stats
 
 from umpbt.bayes import albert_log_bf, empirical_dirichlet_log_bf
 
-CANCER = np.array([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]])  # the paper's Table 1
 both = pytest.mark.parametrize("log_bf", [albert_log_bf, empirical_dirichlet_log_bf])
 
 

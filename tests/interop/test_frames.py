@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-import layouts
+import crosstabs
 import narwhals as nw
 import numpy as np
 import pandas as pd
@@ -36,12 +36,12 @@ LEVELS = [
 ]
 
 
-@pytest.mark.parametrize("layout", layouts.LAYOUTS)
+@pytest.mark.parametrize("layout", crosstabs.LAYOUTS)
 @pytest.mark.parametrize("levels", LEVELS)
 def test_no_layout_is_misread(layout, levels, rng):
     raw = pd.DataFrame({name: rng.choice(own, 90) for name, own in zip("ab", levels, strict=True)})
     raw = raw[(raw["a"] != levels[0][0]) | (raw["b"] != levels[1][0])]
-    assert layouts.outcome(raw, layout) in ("read", "advised")
+    assert crosstabs.outcome(raw, layout) in ("read", "advised")
 
 
 @pytest.mark.parametrize("make", EAGER)

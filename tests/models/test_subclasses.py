@@ -41,6 +41,34 @@ def test_the_manuals_optimum_is_the_least_boundary(inverse_gaussian):
     assert_allclose(model.design(gamma=10, alternative="greater").theta, best.x, 1e-5)
 
 
+@pytest.mark.parametrize("alternative", ["two-sided", "less"])
+@pytest.mark.parametrize("promise", [False, True])
+def test_a_match_may_be_a_plain_tuple(alternative, promise):
+    class Shift(umpbt.Model):
+        symmetric = promise
+
+        def log_g(self, y, theta):
+            return theta * (y - theta / 2)
+
+        def crossing(self, theta, log_gamma):
+            return log_gamma / theta + theta / 2
+
+        def optimum(self, log_gamma, side):
+            return (side * np.sqrt(2 * log_gamma),) * 2
+
+        def quantile(self, alpha, tail):
+            return tail * stats.norm.isf(alpha)
+
+        def match(self, alpha, side):
+            z = self.quantile(alpha, side)
+            return z, z * z / 2, z
+
+    ours, built_in = (model.design(alternative=alternative) for model in (Shift(), umpbt.NormalMean()))
+    assert_allclose(ours.log_gamma, built_in.log_gamma)
+    with pytest.raises(AttributeError, match="cannot be changed"):
+        ours.model.null = 1
+
+
 def test_a_subclass_is_checked_labelled_and_sealed(inverse_gaussian):
     n = pd.Series({"a": 20, "b": None, "c": 5})
     result = inverse_gaussian(n, 3, 5).design().test(4.5)

@@ -101,7 +101,7 @@ def test_an_uncertain_effect(truth):
     n = np.arange(1, 5000)
     power = stats.norm.sf(stats.norm.isf(0.05), 0.3 * np.sqrt(n), np.sqrt(1 + 0.04 * n))
     assert umpbt.sample_size_for(umpbt.NormalMean, truth, alternative="greater") == n[power >= 0.8][0]
-    with pytest.raises(ValueError, match=r"0\.933.*power is 0\.95|theta must be"):  # the chance that θ is positive
+    with pytest.raises(ValueError, match=r"0\.933.*power is 0\.95"):  # the chance that θ is positive
         umpbt.sample_size_for(umpbt.NormalMean, truth, alternative="greater", power=0.95)
 
 

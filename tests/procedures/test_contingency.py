@@ -14,14 +14,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from mpmath import mp, mpf
 from numpy.testing import assert_allclose, assert_array_equal
+from published import CANCER, CANCER_BF
 from scipy import stats
 
 import umpbt
 from umpbt import _core, contingency_test
 
-# Table 1 of Nikooienejad and Johnson; the Bayes factor's digits are mpmath's.
-CANCER = np.array([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]])
-CANCER_BF = 3.521694513990381
 LAMBDAS = {"pearson": "pearson", "likelihood-ratio": "log-likelihood", "neyman": "neyman"}
 
 

@@ -12,6 +12,7 @@ import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from published import CANCER
 from scipy import stats
 from statsmodels.stats import contingency_tables, oneway, proportion, weightstats
 
@@ -20,7 +21,6 @@ from umpbt import ChiSquared, FisherF, StudentT, from_result
 
 pytestmark = pytest.mark.filterwarnings("ignore:The inplace keyword")  # pingouin's use of pandas
 
-TABLE = np.array([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]])
 A, B, C = np.random.default_rng(5).normal([[0], [0.6], [0.2]], size=(3, 20))
 SPECTOR = sm.datasets.spector.load_pandas().data
 OLS, SMALL_OLS = (smf.ols(formula, SPECTOR).fit() for formula in ("GRADE ~ GPA + TUCE + PSI", "GRADE ~ GPA"))
@@ -31,13 +31,13 @@ WELCH = oneway.anova_oneway([A, B, C])
 
 # Results with the df that a caller may give. The survey has those that need none.
 READABLE = {
-    "chisquare": (stats.chisquare(TABLE), 3, ChiSquared(3), "greater"),
+    "chisquare": (stats.chisquare(CANCER), 3, ChiSquared(3), "greater"),
     "perfect fit": (stats.chisquare([5, 5, 5]), 2, ChiSquared(2), "greater"),
     "underflowed": (stats.chisquare([9000, 5, 5]), 2, ChiSquared(2), "greater"),
     "float32": (stats.kruskal(*np.float32([A, B, C])), 2, ChiSquared(2), "greater"),
     "combine_pvalues": (stats.combine_pvalues([0.1, 0.02]), 4, ChiSquared(4), "greater"),
-    "1 - cdf": (sm.stats.Table(TABLE * 6).test_nominal_association(), 6, ChiSquared(6), "greater"),
-    "mcnemar": (contingency_tables.mcnemar(TABLE[:2, :2], exact=False), 1, ChiSquared(1), "greater"),
+    "1 - cdf": (sm.stats.Table(CANCER * 6).test_nominal_association(), 6, ChiSquared(6), "greater"),
+    "mcnemar": (contingency_tables.mcnemar(CANCER[:2, :2], exact=False), 1, ChiSquared(1), "greater"),
     "compare_f_test": (OLS.compare_f_test(SMALL_OLS), (2, 28), FisherF(2, 28), "greater"),
     "f_oneway": (stats.f_oneway(A, B, C), (2, 57), FisherF(2, 57), "greater"),
     "f_oneway, dfn": (stats.f_oneway(A, B, C), 2, FisherF(2, 57), "greater"),
@@ -58,7 +58,7 @@ def test_finds_the_distribution_and_side(name):
 
 
 def test_the_same_as_from_the_statistic():
-    assert_allclose(from_result(stats.chi2_contingency(TABLE)).log_bf, 1.2589422697961095, 1e-13)  # mpmath
+    assert_allclose(from_result(stats.chi2_contingency(CANCER)).log_bf, 1.2589422697961095, 1e-13)  # mpmath
     assert from_result(OLS.t_test("PSI = 0")).bf == pytest.approx(umpbt.from_t(OLS.tvalues["PSI"], df=28).bf)
     f = OLS.wald_test(BOTH, scalar=True)
     assert from_result(f).bf == umpbt.from_f(f.statistic, dfn=2, dfd=28).bf
@@ -150,7 +150,7 @@ class TestSparseTables:
         # Only a 2×2 table can be worked out from its statistic.
         assert outcomes == {(False, False), (True, True), (False, shape != (2, 2))}
 
-    @pytest.mark.parametrize("table", [TABLE, [[3, 1], [1, 3]], [[8, 2], [1, 5]], [[900, 50, 50], [50, 500, 450]]])
+    @pytest.mark.parametrize("table", [CANCER, [[3, 1], [1, 3]], [[8, 2], [1, 5]], [[900, 50, 50], [50, 500, 450]]])
     def test_ordinary_tables_pass(self, table):
         theirs = stats.chi2_contingency(table)
         assert from_result(theirs).statistic == theirs.statistic
@@ -174,11 +174,11 @@ def test_a_missing_test_among_others():
         (contingency_tables.mcnemar([[5, 100], [400, 5]]), 1, "exact"),
         (contingency_tables.mcnemar([[5, 100], [4000, 5]]), 1, "binomial_test"),
         (stats.chisquare([15, 12, 5]), 3, "df is wrong"),
-        (stats.chi2_contingency(TABLE), 5, "df is wrong"),
+        (stats.chi2_contingency(CANCER), 5, "df is wrong"),
         (stats.f_oneway(A, B, C), (2, 50), "df is wrong"),
         (stats.f_oneway(A, B, C), 3, r"df=\(dfn, dfd\)"),
         (stats.mannwhitneyu(A, B), 1, "from_pvalue"),
-        (stats.fisher_exact(TABLE[:2, :2]), 1, "exact"),
+        (stats.fisher_exact(CANCER[:2, :2]), 1, "exact"),
         (LOGIT.model.fit_regularized(alpha=0.1, disp=False), None, "regularised"),
         # These p-values would fit a z or χ² statistic by accident.
         (tuple(stats.chisquare([6, 10])), None, "more than one distribution"),

@@ -10,12 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from published import PEA_RATIOS, PEAS
 from scipy import stats
 
 from umpbt import _core, goodness_of_fit_test
 
-PEAS = np.array([315, 108, 101, 32])  # Mendel's
-RATIOS = np.array([9, 3, 3, 1]) / 16
 PEAS_STATISTIC = 0.4700239808153477  # SciPy
 LAMBDAS = {"pearson": "pearson", "likelihood-ratio": "log-likelihood", "neyman": "neyman"}
 
@@ -60,8 +59,8 @@ def test_kernel_against_scipy(kernels, categories, statistic, rng):
 
 
 def test_stacks_broadcast(rng):
-    observed = rng.multinomial(200, RATIOS, (5, 1))
-    expected, ddof = np.array([RATIOS, RATIOS[::-1], np.full(4, 50)]), np.array([0, 1, 2])
+    observed = rng.multinomial(200, PEA_RATIOS, (5, 1))
+    expected, ddof = np.array([PEA_RATIOS, PEA_RATIOS[::-1], np.full(4, 50)]), np.array([0, 1, 2])
     stack = goodness_of_fit_test(observed, expected, ddof=ddof)
     for i, j in np.ndindex(5, 3):
         alone = goodness_of_fit_test(observed[i, 0], expected[j], ddof=ddof[j])
@@ -70,16 +69,16 @@ def test_stacks_broadcast(rng):
 
 
 def test_workers_give_the_same_bits(rng):
-    counts = rng.multinomial(50, RATIOS, 70_001)
-    assert_array_equal(*(goodness_of_fit_test(counts, RATIOS, workers=workers).log_bf for workers in (1, 2)))
+    counts = rng.multinomial(50, PEA_RATIOS, 70_001)
+    assert_array_equal(*(goodness_of_fit_test(counts, PEA_RATIOS, workers=workers).log_bf for workers in (1, 2)))
 
 
 def test_untestable_samples_give_nan():
-    result = goodness_of_fit_test([PEAS, [0, 0, 0, 0], [np.nan, 1, 2, 3]], RATIOS)
+    result = goodness_of_fit_test([PEAS, [0, 0, 0, 0], [np.nan, 1, 2, 3]], PEA_RATIOS)
     assert_allclose(result.statistic, [PEAS_STATISTIC, np.nan, np.nan])
     result = goodness_of_fit_test([[6, 4, 0]] * 2, [[0.5, 0.4, 0.1], [0.5, 0.5, 0]], ddof=1)
     assert_allclose([result.statistic, result.df], [[1.2, np.nan], [1, np.nan]])
-    assert goodness_of_fit_test(np.zeros((0, 4)), RATIOS, ddof=1).log_bf.shape == (0,)
+    assert goodness_of_fit_test(np.zeros((0, 4)), PEA_RATIOS, ddof=1).log_bf.shape == (0,)
 
 
 def test_an_impossible_category():
@@ -118,13 +117,13 @@ NAMES = ["round yellow", "round green", "wrinkled yellow", "wrinkled green"]
 @pytest.mark.parametrize(
     ("observed", "expected"),
     [
-        (pd.Series(PEAS, NAMES), pd.Series(RATIOS, NAMES).sort_index()),
-        (pd.Series(PEAS, NAMES, dtype="Int64"), RATIOS),
-        (pd.Series([*PEAS, 556], [*NAMES, "All"]), RATIOS),
-        (pd.DataFrame([PEAS], ["Mendel"], NAMES), pd.Series(RATIOS, NAMES)[::-1]),
-        (Counter(np.repeat(NAMES, PEAS)[::-1]), dict(zip(NAMES, RATIOS, strict=True))),
-        (pl.Series(PEAS), pl.Series(RATIOS * 556)),
-        *zip(hostile.layouts(PEAS).values(), hostile.layouts(RATIOS).values(), strict=True),
+        (pd.Series(PEAS, NAMES), pd.Series(PEA_RATIOS, NAMES).sort_index()),
+        (pd.Series(PEAS, NAMES, dtype="Int64"), PEA_RATIOS),
+        (pd.Series([*PEAS, 556], [*NAMES, "All"]), PEA_RATIOS),
+        (pd.DataFrame([PEAS], ["Mendel"], NAMES), pd.Series(PEA_RATIOS, NAMES)[::-1]),
+        (Counter(np.repeat(NAMES, PEAS)[::-1]), dict(zip(NAMES, PEA_RATIOS, strict=True))),
+        (pl.Series(PEAS), pl.Series(PEA_RATIOS * 556)),
+        *zip(hostile.layouts(PEAS).values(), hostile.layouts(PEA_RATIOS).values(), strict=True),
     ],
 )
 def test_data_as_users_hold_it(observed, expected):
@@ -142,10 +141,10 @@ def test_value_counts_leaves_out_empty_categories():
         ({"a": 3, "B": 4}, {"a": 0.5, "b": 0.5}, {}, "labelled 'B'"),
         (pd.Series([3, 4], ["a", "a"]), {"a": 0.5, "b": 0.5}, {}, "repeats 'a'"),
         (PEAS, [9, 3, 3, 1], {}, "must sum to 1 or to the observed total of 556"),
-        (PEAS, RATIOS[:3], {}, "4 categories"),
+        (PEAS, PEA_RATIOS[:3], {}, "4 categories"),
         (PEAS, [0.5, 0.6, 0.1, -0.2], {}, r"expected\[3\] is -0.2"),
         (PEAS, [0.5, 0.5, 0, np.nan], {}, r"expected\[3\] is nan"),
-        ([PEAS] * 2, [RATIOS] * 3, {}, "broadcast"),
+        ([PEAS] * 2, [PEA_RATIOS] * 3, {}, "broadcast"),
         (PEAS / 556, None, {}, "whole counts"),
         (PEAS, None, {"ddof": 3}, "ddof must be below 3"),
         (PEAS, None, {"ddof": 0.5}, "ddof must be a whole"),
@@ -171,7 +170,7 @@ def test_hostile_numbers(statistic):
 
 
 def test_expected_does_not_follow_the_callers_arrays():
-    observed, expected = PEAS.copy(), RATIOS.copy()
+    observed, expected = PEAS.copy(), PEA_RATIOS.copy()
     result = goodness_of_fit_test(observed, expected)
     observed[:], expected[:] = 1, 1
-    assert_array_equal(result.expected, 556 * RATIOS)
+    assert_array_equal(result.expected, 556 * PEA_RATIOS)

@@ -7,12 +7,10 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from published import CANCER, CANCER_BF, PEA_RATIOS, PEAS
 from scipy import integrate, stats
 
 from umpbt import contingency_test, goodness_of_fit_test
-
-CANCER = np.array([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]])
-CANCER_BF = 3.521694513990381  # Nikooienejad and Johnson, with digits from mpmath
 
 
 def with_totals(table, axes=(0, 1)):
@@ -149,15 +147,13 @@ def test_false_alarms_are_rare(n, rng):
 
 
 class TestOneWay:
-    PEAS, RATIOS = np.array([315, 108, 101, 32]), np.array([9, 3, 3, 1]) / 16
-
     def test_an_unlabelled_total_raises(self):
-        observed, expected = with_totals(self.PEAS, [0]), with_totals(556 * self.RATIOS, [0])
+        observed, expected = with_totals(PEAS, [0]), with_totals(556 * PEA_RATIOS, [0])
         for null, kept in (None, None), (expected, expected[:-1]):
             with pytest.raises(ValueError, match=r"totals: its category 4.*margins=True"):
                 goodness_of_fit_test(observed, null)
             result = goodness_of_fit_test(observed, null, margins=True)
-            assert_allclose([result.statistic, result.pvalue], stats.chisquare(self.PEAS, kept))
+            assert_allclose([result.statistic, result.pvalue], stats.chisquare(PEAS, kept))
 
     def test_a_labelled_total_goes_from_both_arguments(self):
         result = goodness_of_fit_test({"Total": 50, "a": 30, "b": 20}, {"b": 0.5, "a": 0.5, "Total": 1})

@@ -51,13 +51,13 @@ def from_alpha(model: ModelContract, alpha: Float, alternative: Alternative) -> 
     return solution
 
 
-def _one_sided(model: ModelContract, alpha: Float, side: int) -> Match:
-    """Only a y beyond the neutral one is evidence for the alternative."""
-    found, tail = model.match(alpha, side), side * model.direction
-    falls_short = found.critical < model.neutral if tail > 0 else found.critical > model.neutral
-    if holds_anywhere(unmatched := falls_short | (found.log_gamma <= 0)):
+def _one_sided(model: ModelContract, alpha: Float, side: int) -> tuple[Float, Float, Float]:
+    """`model.match`, checked: only a y beyond the neutral one is evidence for the alternative."""
+    (theta, log_gamma, critical), tail = model.match(alpha, side), side * model.direction
+    falls_short = critical < model.neutral if tail > 0 else critical > model.neutral
+    if holds_anywhere(unmatched := falls_short | (log_gamma <= 0)):
         refuse_level(unmatched, alpha, np.exp(model.log_null_tail(model.neutral, tail)), model.parameters)
-    return found
+    return theta, log_gamma, critical
 
 
 def _z_log_gamma(alpha: Float, sides: int) -> Float:
@@ -78,7 +78,7 @@ def _half(alpha: Float) -> Any:
 @np.errstate(all="ignore")
 def _symmetric(model: ModelContract, alpha: Float) -> Solution:
     """The critical value is that of the one-sided test of α/2."""
-    upper = _one_sided(model, _half(alpha), 1)
+    upper = Match(*_one_sided(model, _half(alpha), 1))
     prior = two_points(model, _own_log_gamma(model, upper, TwoPoints(-upper.theta, upper.theta)))
     # As computed, so that the critical value does not reject.
     log_gamma = prior.log_bf(model, upper.critical, "two-sided")
@@ -110,7 +110,7 @@ def _skewed(model: ModelContract, alpha: Float) -> Solution:
 
     prior = balanced(log_gamma := _z_log_gamma(alpha, 2))
     if holds_anywhere(even := np.abs(prior.log_odds) < NEARLY_EVEN):
-        below, above = model.match(_half(alpha), -1), model.match(_half(alpha), 1)
+        below, above = (Match(*model.match(_half(alpha), side)) for side in (-1, 1))
         prior = balanced(where(even, _own_log_gamma(model, above, TwoPoints(below.theta, above.theta)), log_gamma))
     log_gamma = maximum(prior.log_bf(model, edges[0], "two-sided"), prior.log_bf(model, edges[1], "two-sided"))
     refuse(log_gamma <= 0, "alpha", alpha, TOO_SKEWED, NoUMPBTError)

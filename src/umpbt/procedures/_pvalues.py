@@ -19,7 +19,7 @@ from umpbt._support.scalars import minimum
 from umpbt._support.threads import threaded
 from umpbt._support.typing import Float
 from umpbt._support.validation import TINY, Domain, check_choice, check_flags, common_shape, describe_first
-from umpbt.models._chi_squared import ChiSquared
+from umpbt.models._chi_squared import CHI2_DF, ChiSquared
 from umpbt.models._normal_mean import standard_normal
 from umpbt.procedures._designs import design_for
 from umpbt.procedures._text import as_written, read_numbers, tiny_logs
@@ -119,7 +119,7 @@ def _standard_normal(chi2_df: ArrayLike) -> Model:
 
 
 def _chi_squared(chi2_df: ArrayLike) -> Model:
-    ChiSquared.parameter_domains["df"].view(chi2_df, "chi2_df", missing=True)
+    CHI2_DF.view(chi2_df, "chi2_df", missing=True)
     return ChiSquared(chi2_df)
 
 

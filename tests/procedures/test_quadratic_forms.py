@@ -1,4 +1,4 @@
-"""The likelihood-ratio, Wald and score tests."""
+"""Wald's test and the score test."""
 
 import hostile
 import numpy as np

@@ -14,12 +14,14 @@ from cpython.mem cimport PyMem_Malloc
 from libc.stdint cimport uintptr_t
 from libc.string cimport memset
 
-from umpbt._kernels.simd.abi cimport Kernel
-from umpbt._kernels.simd.loop cimport MAX_OPERANDS, Loop, raised_flags, restore_flags, run_strided
+from umpbt._kernels.simd.abi cimport Kernel, Workspace
+from umpbt._kernels.simd.loop cimport MAX_OPERANDS, Loop, raised_flags, restore_flags, run_quietly, run_strided
+from umpbt._kernels.simd.workspace cimport begin_call, end_call
 
 import importlib
 import os
 
+from umpbt._kernels import cancel
 from umpbt._kernels.public import PUBLIC_UFUNCS
 
 cdef extern from *:
@@ -46,8 +48,30 @@ cdef extern from *:
     bint HAS_AVX2, HAS_AVX512
     const char* UFUNC_MODULES  # from meson.build, with spaces between
 
+cdef extern from *:
+    """
+    /* Give a ufunc its loop on float64, as one that can fail, and then list that loop as NumPy's older kind. */
+    static int add_loop(PyUFuncObject *ufunc, void *loop, PyArray_DTypeMeta **dtypes) {
+        PyType_Slot slots[] = {{NPY_METH_strided_loop, loop}, {0, NULL}};
+        PyArrayMethod_Spec spec = {
+            ufunc->name, ufunc->nin, ufunc->nout, NPY_NO_CASTING, NPY_METH_NO_FLOATINGPOINT_ERRORS, dtypes, slots};
+        if (PyUFunc_AddLoopFromSpec((PyObject *)ufunc, &spec) < 0) return -1;
+        ufunc->ntypes = 1;
+        return 0;
+    }
+    """
+    int add_loop(cnp.ufunc ufunc, void* loop, void* dtypes) except -1
+    ctypedef struct PyArray_DTypeMeta:
+        pass
+    PyArray_DTypeMeta PyArray_DoubleDType
+    ctypedef struct PyArrayMethod_Context:
+        void* caller
+    ctypedef struct PyUFuncObject:
+        void** data
+
 cnp.import_array()
 cnp.import_ufunc()
+cdef object check_cancelled = cancel.check_cancelled
 
 DOCSTRINGS = {ufunc.name: ufunc.docstring for ufunc in PUBLIC_UFUNCS}
 SUPPORTED = ("avx512",) * bool(HAS_AVX512) + ("avx2",) * bool(HAS_AVX2) + ("baseline",)
@@ -61,8 +85,19 @@ def kernels(module, simd=SIMD):
     return importlib.import_module(f"umpbt._kernels.{module}_{simd}")
 
 
-cdef void ufunc_loop(char** data, const cnp.npy_intp* shape, const cnp.npy_intp* steps, void* loop) noexcept nogil:
-    run_strided(<const Loop*>loop, data, <const Py_ssize_t*>steps, shape[0], NULL)
+cdef int ufunc_loop(
+    PyArrayMethod_Context* context, char** data, const cnp.npy_intp* shape, const cnp.npy_intp* steps, void* _
+) except -1 nogil:
+    """What NumPy runs. It ends the call as soon as this raises."""
+    cdef const Loop* loop = <const Loop*>(<PyUFuncObject*>context.caller).data[0]
+    cdef Workspace* workspace = begin_call(<void*>check_cancelled)
+    run_strided(loop, data, <const Py_ssize_t*>steps, shape[0], NULL, workspace)
+    return end_call(workspace)
+
+
+cdef void plain_loop(char** data, const cnp.npy_intp* shape, const cnp.npy_intp* steps, void* loop) noexcept nogil:
+    """The same for compiled callers, who cannot take an exception."""
+    run_quietly(<const Loop*>loop, data, <const Py_ssize_t*>steps, shape[0])
 
 
 # NumPy keeps pointers to a ufunc's tables and strings, so all of them live as long as the process.
@@ -70,10 +105,13 @@ cdef struct Registration:
     Loop loop
     void* data
 
-cdef cnp.PyUFuncGenericFunction functions = <cnp.PyUFuncGenericFunction>ufunc_loop
+cdef cnp.PyUFuncGenericFunction functions = <cnp.PyUFuncGenericFunction>plain_loop
 cdef char[MAX_OPERANDS] all_float64
+cdef (PyArray_DTypeMeta*)[MAX_OPERANDS] all_float64_dtypes
 cdef list strings = []
 memset(all_float64, cnp.NPY_DOUBLE, MAX_OPERANDS)
+for index in range(MAX_OPERANDS):
+    all_float64_dtypes[index] = &PyArray_DoubleDType
 
 
 cdef object make_ufunc(str name, uintptr_t kernel, int inputs, int outputs, int lanes):
@@ -85,8 +123,9 @@ cdef object make_ufunc(str name, uintptr_t kernel, int inputs, int outputs, int 
     cdef bytes c_name = name.encode(), doc = DOCSTRINGS.get(name, "").encode()
     strings.extend([c_name, doc])
     ufunc = cnp.PyUFunc_FromFuncAndData(
-        &functions, &entry.data, all_float64, 1, inputs, outputs, cnp.PyUFunc_None, c_name, doc, 0
+        &functions, &entry.data, all_float64, 0, inputs, outputs, cnp.PyUFunc_None, c_name, doc, 0
     )
+    add_loop(ufunc, <void*>ufunc_loop, all_float64_dtypes)
     ufunc.__module__ = "umpbt.special" if doc else __name__  # where pickle finds it
     return ufunc
 
@@ -122,7 +161,7 @@ cdef void map_arrays(
     cdef Py_ssize_t width = sizeof(double)
     cdef Py_ssize_t[4] steps = [a_step * width, b_step * width, c_step * width, 0]
     data[loop.inputs], steps[loop.inputs] = <char*>out, width
-    run_strided(loop, data, steps, size, NULL)
+    run_quietly(loop, data, steps, size)
 
 
 cdef inline double scalar(Function function, double a, double b, double c) noexcept nogil:

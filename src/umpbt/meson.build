@@ -59,7 +59,7 @@ foreach path : compiled
   )
 endforeach
 
-py.install_sources('_kernels/__init__.py', '_kernels/public.py', subdir: 'umpbt/_kernels')
+py.install_sources('_kernels/__init__.py', '_kernels/cancel.py', '_kernels/public.py', subdir: 'umpbt/_kernels')
 install_subdir(
   meson.current_source_dir(),
   install_dir: py.get_install_dir(),

@@ -5,15 +5,21 @@ Here alone the kernels are inlined, so that a block of one shared vector folds a
 
 from libc.stdint cimport uintptr_t
 
-from umpbt._kernels.simd.abi cimport Block, Kernel
+from umpbt._kernels.simd.abi cimport MAX_ARRAYS, MAX_LANES, Block, Kernel, Workspace
 from umpbt._kernels.simd.block cimport bind, inputs, outputs, shared
-from umpbt._kernels.simd.vector cimport lane, routine, splat, vec
+from umpbt._kernels.simd.vector cimport LANES, lane, routine, splat, vec
+
+cdef enum:
+    ROOM = MAX_ARRAYS * MAX_LANES // LANES  # vectors of scratch, most of which the compiler does away with
 
 
 cdef inline double once(Kernel kernel, int used, double a, double b, double c) noexcept nogil:
     cdef vec first = splat(a), second = splat(b), third = splat(c), value
+    cdef vec[ROOM] memory
+    cdef Workspace workspace
     cdef Block one, block
-    one.count, one.ahead = 1, NULL
+    workspace.top, workspace.end = <char*>memory, <char*>memory + sizeof(memory)
+    one.count, one.ahead, one.workspace = 1, NULL, &workspace
     bind(&block, &one, inputs(shared(&first), shared(&second), shared(&third)), outputs(&value))
     block.inputs = used
     kernel(&block)

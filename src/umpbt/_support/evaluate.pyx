@@ -4,17 +4,20 @@ cimport cython
 cimport numpy as cnp
 from cpython.float cimport PyFloat_Check
 
-from umpbt._kernels.simd.abi cimport MAX_INPUTS
+from umpbt._kernels.simd.abi cimport MAX_INPUTS, Scan, Workspace
 from umpbt._kernels.simd.loop cimport MAX_OPERANDS, Loop, run_once, run_strided
+from umpbt._kernels.simd.workspace cimport begin_call, end_call, raise_pending
 from umpbt._support.checks cimport float64, is_plain, scan
 
 from contextvars import ContextVar
 
 import numpy as np
 
+from umpbt._kernels import cancel
 from umpbt._support.threads import LEAST_PER_THREAD, WORKERS, map_slices
 
 cnp.import_array()
+cdef object check_cancelled = cancel.check_cancelled
 
 NOTES = ContextVar("notes", default=None)  # under `noting_nan`: for each kernel's run, whether it may have given NaN
 
@@ -59,8 +62,12 @@ cdef class ArrayCall:
         cdef int k
         for k in range(self.loop.inputs + self.loop.outputs):
             first[k] = self.data[k] + start * self.steps[k]
+        cdef Workspace* workspace = begin_call(<void*>check_cancelled)
+        cdef Scan nan_scan = scan if self.watched else NULL
         with nogil:
-            return run_strided(self.loop, first, self.steps, stop - start, scan if self.watched else NULL)
+            gave_nan = run_strided(self.loop, first, self.steps, stop - start, nan_scan, workspace)
+        end_call(workspace)
+        return gave_nan
 
     def run_slice(self, part):
         return self.run(part.start, part.stop)
@@ -116,7 +123,7 @@ def evaluate(cnp.ufunc ufunc, tuple arguments):
         if not PyFloat_Check(arguments[k]):
             return on_arrays(ufunc, arguments)
         numbers[k] = arguments[k]
-    run_once(loop, numbers, numbers + loop.inputs)
+    raise_pending(run_once(loop, numbers, numbers + loop.inputs, <void*>check_cancelled))
     if loop.outputs == 1:
         return float64(numbers[loop.inputs])
     return tuple([float64(numbers[loop.inputs + k]) for k in range(loop.outputs)])

@@ -6,10 +6,13 @@ A public function's `workers` is read once, by `threaded`, and then holds for ev
 import functools
 import operator
 import os
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
+
+from umpbt._kernels.cancel import STOP, check_cancelled
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -59,12 +62,20 @@ def with_workers(workers: Any, function: Any, /, *arguments: Any) -> Any:
 def map_slices(task: Callable[[slice], T], length: int, elements: int) -> list[T]:
     """Call `task` on slices that cover range(length), one per thread; `elements` measures the whole work.
 
-    No thread outlives the call, so forking stays safe.
+    No thread outlives the call, so forking stays safe. If this thread is interrupted, the others' kernels raise too;
+    a task that loops in Python should call `check_cancelled`.
     """
     threads = min(WORKERS.get(), length, elements // LEAST_PER_THREAD)
     if threads <= 1:
         return [task(slice(0, length))]
     first, *others = (slice(length * k // threads, length * (k + 1) // threads) for k in range(threads))
-    with ThreadPoolExecutor(threads - 1) as pool:
-        futures = [pool.submit(on_threads, 1, task, part) for part in others]
-        return [on_threads(1, task, first), *(future.result() for future in futures)]
+    stop = threading.Event()
+    with ThreadPoolExecutor(threads - 1, initializer=STOP.set, initargs=(stop,)) as pool:
+        try:
+            futures = [pool.submit(on_threads, 1, task, part) for part in others]
+            own = on_threads(1, task, first)
+            while wait(futures, timeout=0.1).not_done:  # on Windows, Ctrl-C does not end a wait
+                check_cancelled()
+            return [own, *(future.result() for future in futures)]
+        finally:
+            stop.set()

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from umpbt._interop.counts import COUNT, IntoFrame, Names, Roles
 from umpbt._interop.labels import align
+from umpbt._kernels.cancel import check_cancelled
 from umpbt._support.threads import map_slices, threaded
 from umpbt._support.typing import Float, FloatArray
 from umpbt._support.validation import Domain, check_choice, common_shape, refuse
@@ -198,6 +199,7 @@ def _for_each_table(log_bfs: LogBfs, cells: FloatArray, parameter: Float | None,
 
     def task(part: slice) -> None:
         for start in range(part.start, part.stop, step):
+            check_cancelled()
             chunk = slice(start, min(start + step, part.stop))
             flat[chunk] = log_bfs(tables[chunk], parameter if each is None else each[chunk])
 

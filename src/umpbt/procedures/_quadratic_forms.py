@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._base import Result
 from umpbt._interop.labels import Labels, labels_of, order_like, require_same
+from umpbt._kernels.cancel import check_cancelled
 from umpbt._support.arrays import as_floats
 from umpbt._support.checks import any_outside
 from umpbt._support.threads import map_slices, threaded
@@ -195,6 +196,7 @@ def _by_lapack(
     """The kernel's counterpart for large matrices."""
     with np.errstate(all="ignore"):
         for place, (vector, matrix) in enumerate(zip(vectors[:, 0], matrices, strict=True)):
+            check_cancelled()
             if place == 0 or matrices.strides[0]:
                 roots = np.sqrt(np.diag(matrix))
                 factor, failed = scipy.linalg.lapack.dpotrf(matrix + (matrix.T - matrix) / 2, lower=True)

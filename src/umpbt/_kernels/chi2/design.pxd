@@ -12,7 +12,7 @@ from umpbt._kernels.chi2.tail cimport chi2_ilogsf, half_df
 from umpbt._kernels.roots.brent cimport find_root, widen_down, widen_up
 from umpbt._kernels.simd.abi cimport Block, Kernel
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, inputs, outputs, result, run_either, run_where, varying,
+    arguments, at, bind, call, inputs, masks, outputs, result, run_either, run_where, scratch, varying,
 )
 from umpbt._kernels.simd.elementary cimport is_number, is_positive, log
 from umpbt._kernels.simd.vector cimport (
@@ -43,7 +43,7 @@ cdef inline vec noncentrality(vec z, vec b, vec excess) noexcept nogil:
 cdef inline routine direct_evidence(const Block* block) noexcept nogil:
     z, b = arguments(block)[:2]
     log_gamma = result(block, 0)
-    cdef vec[VECTORS] excess
+    excess = scratch(block)
     cdef Py_ssize_t i
     call(critical_excess, block, inputs(z, b), outputs(excess))
     call(log_0f1, block, inputs(b, z, z), outputs(log_gamma))
@@ -88,7 +88,7 @@ cdef inline routine series_evidence(const Block* block) noexcept nogil:
 cdef inline routine evidence(const Block* block) noexcept nogil:
     """(z, b) -> G(z), by the series where the direct form would lose over two digits."""
     z, b = arguments(block)[:2]
-    cdef mask[VECTORS] cancels
+    cancels = masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         cancels[i] = less(rayleigh_ratio(at(z, i), at(b, i)), 0.01)
@@ -126,11 +126,11 @@ cdef inline routine maximum_at_excess(const Block* block) noexcept nogil:
     """(y - df, df) -> the theta that maximises g(y, theta), and log g there. Both are 0 for y <= df."""
     excess, df = arguments(block)[:2]
     theta, log_bf = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] halves, lower, upper, z
+    lower, upper, z = scratch(block), scratch(block), scratch(block)
     cdef vec limit
     cdef mask interior
     cdef Py_ssize_t i
-    b = half_df(block, df, halves)
+    b = half_df(block, df)
     for i in range(block.count):
         lower[i] = widen_down(argument_bound(at(excess, i), at(b, i) + 0.5))
         upper[i] = widen_up(argument_bound(at(excess, i), at(b, i) + 1.0))
@@ -147,7 +147,7 @@ cdef inline routine chi2_maximum(const Block* block) noexcept nogil:
     """(y, df) -> the same."""
     y, df = arguments(block)[:2]
     theta, log_bf = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] excess
+    excess = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         excess[i] = select(at_least(at(y, i), 0), at(y, i) - at(df, i), NAN)
@@ -170,10 +170,10 @@ cdef inline routine chi2_optimum(const Block* block) noexcept nogil:
     """(log gamma, df) -> the theta that minimises r, and r there. For log gamma > 0."""
     log_gamma, df = arguments(block)[:2]
     theta, critical = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] halves, lower, upper, z, excess
+    lower, upper, z, excess = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef vec checked
     cdef Py_ssize_t i
-    b = half_df(block, df, halves)
+    b = half_df(block, df)
     for i in range(block.count):
         checked = select(is_positive(at(log_gamma, i)), at(log_gamma, i), NAN)
         lower[i] = widen_down(least_optimal_argument(at(b, i), checked))
@@ -205,8 +205,8 @@ cdef inline routine chi2_match(const Block* block) noexcept nogil:
     """(alpha, df) -> theta, log gamma and the critical value of the UMPBT of that size. theta is 0 if none exists."""
     alpha, df = arguments(block)[:2]
     theta, log_gamma, critical = result(block, 0), result(block, 1), result(block, 2)
-    cdef vec[VECTORS] log_alpha, excess, log_bf
-    cdef mask[VECTORS] vast
+    log_alpha, excess, log_bf = scratch(block), scratch(block), scratch(block)
+    vast = masks(block)
     cdef Block expansion
     cdef Py_ssize_t i
     for i in range(block.count):

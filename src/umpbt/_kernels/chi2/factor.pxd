@@ -9,7 +9,7 @@ from libc.math cimport INFINITY, M_SQRT2, NAN
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.roots.brent cimport find_root, widen_down, widen_up
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
 from umpbt._kernels.simd.elementary cimport expm1, is_finite, is_nan, is_number, is_positive, log_ratio
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, equal, fma, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
@@ -21,11 +21,10 @@ cdef inline routine chi2_log_bf(const Block* block) noexcept nogil:
     """(y, df, theta) -> log g."""
     y, df, theta = arguments(block)[:3]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] halves
     cdef vec at_edge, least = splat(1)
     cdef mask valid
     cdef Py_ssize_t i
-    b = half_df(block, df, halves)
+    b = half_df(block, df)
     call(log_0f1, block, inputs(b, y, theta), outputs(log_bf))
     for i in range(block.count):
         log_bf[i] = fma(-0.5, at(theta, i), log_bf[i])
@@ -67,10 +66,10 @@ cdef inline routine chi2_boundary(const Block* block) noexcept nogil:
     """(theta, df, log gamma) -> r(theta)."""
     theta, df, log_gamma = arguments(block)[:3]
     boundary = result(block, 0)
-    cdef vec[VECTORS] halves, target, lower, upper, z
+    target, lower, upper, z = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef vec root, value, linear
     cdef Py_ssize_t i
-    b = half_df(block, df, halves)
+    b = half_df(block, df)
     for i in range(block.count):
         target[i] = fma(0.5, at(theta, i), at(log_gamma, i))
         lower[i] = widen_down(least_argument(at(b, i), target[i]))

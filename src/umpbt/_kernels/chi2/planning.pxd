@@ -3,7 +3,9 @@
 from umpbt._kernels.chi2.power cimport ncx2_sf
 from umpbt._kernels.roots.brent cimport find_root, widen_up
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, run_where, shared, varying
+from umpbt._kernels.simd.block cimport (
+    arguments, at, call, inputs, masks, outputs, result, run_where, scratch, shared, varying,
+)
 from umpbt._kernels.simd.elementary cimport is_nan, log1p, nearest
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, equal, fabs, floor, fma, less, mask, maximum, nowhere, routine, select, splat, sqrt, vec,
@@ -30,7 +32,7 @@ cdef inline routine ncx2_noncentrality(const Block* block) noexcept nogil:
     """(critical, df, power) -> the least theta with that power, for critical >= df."""
     critical, df, power = arguments(block)[:3]
     theta = result(block, 0)
-    cdef vec[VECTORS] upper, size
+    upper, size = scratch(block), scratch(block)
     cdef vec zero = splat(0)
     cdef mask unsolved = nowhere()
     cdef Py_ssize_t i
@@ -48,7 +50,7 @@ cdef inline routine ncx2_noncentrality(const Block* block) noexcept nogil:
 cdef inline routine settle_tie(const Block* block) noexcept nogil:
     w, theta, critical, df, power = arguments(block)[:5]
     n = result(block, 0)
-    cdef vec[VECTORS] theta_at_n, power_at_n
+    theta_at_n, power_at_n = scratch(block), scratch(block)
     cdef vec square
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -67,7 +69,7 @@ cdef inline routine chi2_sample_size(const Block* block) noexcept nogil:
     """
     w, theta = arguments(block)[:2]
     n = result(block, 0)
-    cdef mask[VECTORS] tied
+    tied = masks(block)
     cdef vec exact
     cdef Py_ssize_t i
     for i in range(block.count):

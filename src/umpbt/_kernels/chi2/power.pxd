@@ -13,7 +13,7 @@ from libc.math cimport M_1_PI, M_PI, NAN
 from umpbt._kernels.chi2.tail cimport half_df, halved
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, inputs, outputs, result, run_where, shared, varying,
+    arguments, at, bind, call, inputs, masks, outputs, result, run_where, scratch, shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport exp, hypot, is_finite, is_number, is_positive, log1p, log_shortfall, nearest
 from umpbt._kernels.simd.polynomial cimport circular_series
@@ -50,7 +50,7 @@ cdef inline routine upper_mixture(const Block* block) noexcept nogil:
     """Q = sum_k poisson(k; m) Q(a + k, x), where Q(a + k + 1, x) = Q(a + k, x) + poisson(a + k; x)."""
     x, a, m = arguments(block)[:3]
     tail = result(block, 0)
-    cdef vec[VECTORS] log_central, elasticity
+    log_central, elasticity = scratch(block), scratch(block)
     cdef vec upper = splat(1), log_step, scale, total
     cdef Py_ssize_t i
     call(gamma_tail, block, inputs(a, x, shared(&upper)), outputs(log_central, elasticity))
@@ -68,7 +68,7 @@ cdef inline routine lower_mixture(const Block* block) noexcept nogil:
     """1 - Q = sum_k poisson(a + k; x) P(N <= k), where N is Poisson with mean m."""
     x, a, m = arguments(block)[:3]
     tail = result(block, 0)
-    cdef vec[VECTORS] first_term
+    first_term = scratch(block)
     cdef vec capped
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -138,12 +138,12 @@ cdef inline routine ncx2_sf(const Block* block) noexcept nogil:
     """(y, df, theta) -> P(Y > y)."""
     y, df, theta = arguments(block)[:3]
     tail = result(block, 0)
-    cdef vec[VECTORS] halves, x, m
-    cdef mask[VECTORS] contour, lower, upper
+    x, m = scratch(block), scratch(block)
+    contour, lower, upper = masks(block), masks(block), masks(block)
     cdef mask valid, interior
     cdef Block prepared
     cdef Py_ssize_t i
-    a = half_df(block, df, halves)
+    a = half_df(block, df)
     for i in range(block.count):
         x[i], m[i] = halved(at(y, i)), 0.5 * at(theta, i)
         valid = at_least(at(y, i), 0) & is_number(at(a, i)) & at_least(at(theta, i), 0) & is_finite(m[i])

@@ -4,10 +4,10 @@ from libc.math cimport M_SQRT1_2, NAN
 
 from umpbt._kernels.simd.abi cimport Block, Column, Kernel
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, call, distinct, inputs, like, outputs, result, run_either, shared, varying,
+    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_either, scratch, shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport is_number, log1p_normal
-from umpbt._kernels.simd.vector cimport at_least, equal, fma, mask, routine, select, splat, sqrt, vec
+from umpbt._kernels.simd.vector cimport at_least, equal, fma, routine, select, splat, sqrt, vec
 from umpbt._kernels.special.bessel cimport is_parameter
 from umpbt._kernels.special.gamma_quantile cimport gamma_quantile
 from umpbt._kernels.special.gamma_tail cimport gamma_tail
@@ -19,18 +19,19 @@ cdef inline vec halved(vec y) noexcept nogil:
     return select(equal(y, 5e-324), y, 0.5 * y)
 
 
-cdef inline Column half_df(const Block* block, Column df, vec* buffer) noexcept nogil:
+cdef inline Column half_df(const Block* block, Column df) noexcept nogil:
     """df / 2, or NaN outside the domain."""
+    half = scratch(block)
     cdef Py_ssize_t i
     for i in range(distinct(block, df)):
-        buffer[i] = select(is_parameter(at(df, i)), 0.5 * at(df, i), NAN)
-    return like(buffer, df)
+        half[i] = select(is_parameter(at(df, i)), 0.5 * at(df, i), NAN)
+    return like(half, df)
 
 
 cdef inline void by_df(const Block* block, Kernel one, Kernel other) noexcept nogil:
     """Run a function of (x, df) by one kernel where df is 1, and by another elsewhere."""
     df = arguments(block)[1]
-    cdef mask[VECTORS] is_one
+    is_one = masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         is_one[i] = equal(at(df, i), 1)
@@ -50,10 +51,10 @@ cdef inline routine logsf_by_erfc(const Block* block) noexcept nogil:
 cdef inline routine logsf_by_gamma(const Block* block) noexcept nogil:
     y, df = arguments(block)[:2]
     log_p = result(block, 0)
-    cdef vec[VECTORS] halves, x, elasticity
+    x, elasticity = scratch(block), scratch(block)
     cdef vec upper = splat(1)
     cdef Py_ssize_t i
-    a = half_df(block, df, halves)
+    a = half_df(block, df)
     for i in range(block.count):
         x[i] = select(at_least(at(y, i), 0), halved(at(y, i)), NAN)
     call(gamma_tail, block, inputs(a, varying(x), shared(&upper)), outputs(log_p, elasticity))
@@ -78,10 +79,9 @@ cdef inline routine ilogsf_by_erfc(const Block* block) noexcept nogil:
 cdef inline routine ilogsf_by_gamma(const Block* block) noexcept nogil:
     log_p, df = arguments(block)[:2]
     y = result(block, 0)
-    cdef vec[VECTORS] halves
     cdef vec upper = splat(1)
     cdef Py_ssize_t i
-    call(gamma_quantile, block, inputs(half_df(block, df, halves), log_p, shared(&upper)), outputs(y))
+    call(gamma_quantile, block, inputs(half_df(block, df), log_p, shared(&upper)), outputs(y))
     for i in range(block.count):
         y[i] *= 2.0
 

@@ -9,7 +9,7 @@ from umpbt._kernels.families.line cimport Line, family_boundary, family_log_bf, 
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport bernoulli_divergence, greatest_fall, greatest_rise, log_change, moved
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
 from umpbt._kernels.simd.elementary cimport zero_if_finite
 from umpbt._kernels.simd.vector cimport (
     at_least, at_most, equal, greater, mask, maximum, minimum, routine, select, splat, vec,
@@ -48,7 +48,7 @@ cdef inline routine trials_tail(const Block* block) noexcept nogil:
     """(a, b, p, side) -> the log of the beta tail above p if side > 0, else below."""
     a, b, p, side = arguments(block)[:4]
     log_p = result(block, 0)
-    cdef vec[VECTORS] q, elasticity
+    q, elasticity = scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         q[i] = 1.0 - at(p, i)
@@ -59,7 +59,7 @@ cdef inline routine log_tail(const Block* block) noexcept nogil:
     """(y, p, tail, n) -> the log probability beyond y, from P(Y > m) = I_p(m + 1, n - m)."""
     y, p, tail, n = arguments(block)[:4]
     log_p = result(block, 0)
-    cdef vec[VECTORS] split, a, b, side
+    split, a, b, side = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         split[i] = last_below(at(y, i), at(tail, i)) + zero_if_finite(at(n, i))

@@ -4,7 +4,7 @@
 from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.simd.abi cimport Block, Kernel
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, result, run_where
+from umpbt._kernels.simd.block cimport arguments, at, masks, result, run_where
 from umpbt._kernels.simd.elementary cimport is_number
 from umpbt._kernels.simd.vector cimport at_least, floor, greater, less, mask, select, splat, vec
 
@@ -24,7 +24,7 @@ cdef inline void run_unless_missing(Kernel kernel, const Block* block) noexcept 
     """Spend nothing where y is NaN, which is how a search marks the elements that it has settled."""
     y = arguments(block)[0]
     value = result(block, 0)
-    cdef mask[VECTORS] present
+    present = masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         present[i], value[i] = is_number(at(y, i)), splat(NAN)

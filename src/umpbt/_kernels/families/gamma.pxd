@@ -9,7 +9,7 @@ from umpbt._kernels.families.line cimport Line, bounded, family_boundary, family
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport furthest_scale, log_change
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
 from umpbt._kernels.simd.elementary cimport is_positive, log, log1mexp, poisson_divergence
 from umpbt._kernels.simd.vector cimport any_lane, greater, less, maximum, minimum, routine, select, splat, vec
 from umpbt._kernels.special.gamma_quantile cimport gamma_quantile
@@ -53,7 +53,7 @@ cdef inline routine scale_tail(const Block* block) noexcept nogil:
     """(y, theta, tail, fixed...) -> the log probability beyond y."""
     y, theta, tail, a, share = arguments(block)[:5]
     log_p = result(block, 0)
-    cdef vec[VECTORS] x, elasticity
+    x, elasticity = scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         x[i] = maximum(at(y, i), 0) / at(theta, i) * at(share, i)
@@ -64,7 +64,7 @@ cdef inline routine scale_critical(const Block* block) noexcept nogil:
     """(alpha, tail, fixed...) -> the y beyond which the null puts probability alpha."""
     alpha, tail, a, share, theta0 = arguments(block)[:5]
     critical = result(block, 0)
-    cdef vec[VECTORS] log_alpha, x
+    log_alpha, x = scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         log_alpha[i] = log(at(alpha, i))
@@ -77,7 +77,7 @@ cdef inline routine scale_pvalue(const Block* block) noexcept nogil:
     """(y, fixed...) -> the log of twice the smaller tail under the null."""
     y, a, share, theta0 = arguments(block)[:4]
     log_p = result(block, 0)
-    cdef vec[VECTORS] tail
+    tail = scratch(block)
     cdef vec log_tail
     cdef Py_ssize_t i
     for i in range(block.count):

@@ -10,7 +10,7 @@ from umpbt._kernels.families.line cimport Line, family_boundary, family_log_bf, 
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport bernoulli_divergence, furthest_scale, log_change
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
 from umpbt._kernels.simd.elementary cimport log
 from umpbt._kernels.simd.vector cimport at_most, greater, maximum, minimum, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_poisson
@@ -40,7 +40,7 @@ cdef inline routine log_tail(const Block* block) noexcept nogil:
     """(y, p, tail, r) -> the log probability beyond y, from P(Y <= m) = I_p(r, m + 1)."""
     y, p, tail, r = arguments(block)[:4]
     log_p = result(block, 0)
-    cdef vec[VECTORS] b
+    b = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         b[i] = last_below(at(y, i), at(tail, i)) + 1.0

@@ -9,7 +9,7 @@ from umpbt._kernels.families.line cimport (
 )
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, distinct, inputs, inputs_from, like, outputs, result, varying,
+    arguments, at, bind, call, distinct, inputs, inputs_from, like, outputs, result, scratch, varying,
 )
 from umpbt._kernels.simd.elementary cimport exp, is_finite, log, log1p_normal, logaddexp
 from umpbt._kernels.simd.vector cimport equal, fabs, fma, greater, maximum, routine, select, splat, sqrt, vec
@@ -57,7 +57,7 @@ cdef inline routine normal_optimum(const Block* block) noexcept nogil:
 
 cdef inline void upper_quantiles(const Block* block, Column alpha, double log_share, vec* z) noexcept nogil:
     """The z above which lies a share of each distinct alpha."""
-    cdef vec[VECTORS] log_p
+    log_p = scratch(block)
     cdef Block quantiles
     cdef Py_ssize_t i
     for i in range(distinct(block, alpha)):
@@ -71,7 +71,7 @@ cdef inline routine normal_match(const Block* block) noexcept nogil:
     """(alpha, side, fixed...) -> theta*, and log gamma as the Bayes factor computed there, so that a tie accepts."""
     alpha, side = arguments(block)[:2]
     parameters, theta, log_gamma = inputs_from(block, 2), result(block, 0), result(block, 1)
-    cdef vec[VECTORS] z
+    z = scratch(block)
     cdef vec[MAX_FIXED] fixed
     cdef Py_ssize_t i
     upper_quantiles(block, alpha, 0, z)
@@ -115,7 +115,7 @@ cdef inline routine normal_two_sided_match(const Block* block) noexcept nogil:
     alpha, parameters = arguments(block)[0], inputs_from(block, 1)
     lower_theta, upper_theta, lower, upper = result(block, 0), result(block, 1), result(block, 2), result(block, 3)
     log_gamma = result(block, 4)
-    cdef vec[VECTORS] quantile
+    quantile = scratch(block)
     cdef vec[MAX_FIXED] fixed
     cdef vec d, z
     cdef Line below, above
@@ -136,7 +136,7 @@ cdef inline routine normal_tail(const Block* block) noexcept nogil:
     """(y, mean, tail, standard error) -> the log probability beyond y; for tail 0, beyond either mirror image."""
     y, mean, tail, error = arguments(block)[:4]
     log_p = result(block, 0)
-    cdef vec[VECTORS] z
+    z = scratch(block)
     cdef vec score
     cdef Py_ssize_t i
     for i in range(block.count):

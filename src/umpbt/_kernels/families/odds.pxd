@@ -13,10 +13,12 @@ from umpbt._kernels.families.fisher_sums cimport (
     walk,
 )
 from umpbt._kernels.families.line cimport MAX_FIXED, Line, Reading, crossing, height_at, line_through, read_fixed
-from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
+from umpbt._kernels.families.optimum cimport Bracket, divergence_residual, family_optimum
 from umpbt._kernels.roots.brent cimport find_root
-from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, all_shared, arguments, at, inputs_from, result, varies, varying
+from umpbt._kernels.simd.abi cimport PATIENCE, Block
+from umpbt._kernels.simd.block cimport (
+    all_shared, arguments, at, inputs_from, interrupted, result, scratch, varies, varying,
+)
 from umpbt._kernels.simd.elementary cimport exp, is_finite, is_number, log, log1mexp, log1p, log_normal, zero_if_finite
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, nowhere, routine, select,
@@ -84,6 +86,11 @@ cdef inline vec log_tail_at(vec y, vec odds, vec tail, const vec* fixed) noexcep
     return clamp_tail(value, split, tail, margins.low, margins.high)
 
 
+cdef inline bint gives_up(const Block* block, const vec* fixed) noexcept nogil:
+    """The sums of one large table can take 20 ms, so each is a chance to be interrupted."""
+    return any_lane(greater(fixed[0] + fixed[1], 1e5)) and interrupted(block, PATIENCE)
+
+
 cdef inline routine log_tail(const Block* block) noexcept nogil:
     """(y, odds, tail, fixed...) -> the log probability beyond y."""
     y, odds, tail = arguments(block)[:3]
@@ -92,6 +99,8 @@ cdef inline routine log_tail(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
         read_fixed(parameters, i, fixed)
+        if gives_up(block, fixed):
+            return
         log_p[i] = log_tail_at(at(y, i), select(at_least(at(odds, i), 0), at(odds, i), NAN), at(tail, i), fixed)
 
 
@@ -115,6 +124,8 @@ cdef inline routine mean_residual(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
         read_fixed(parameters, i, fixed)
+        if gives_up(block, fixed):
+            return
         margins = margins_of(fixed)
         tilted = tilt(margins, exp(at(x, i)))
         error[i] = (tilted.mode - at(y, i) + mean_above_mode(tilted)) / (at(y, i) - null_mean(margins))
@@ -127,7 +138,7 @@ cdef inline routine odds_estimate(const Block* block) noexcept nogil:
     """
     y = arguments(block)[0]
     parameters, odds = inputs_from(block, 1), result(block, 0)
-    cdef vec[VECTORS] near, far, x
+    near, far, x = scratch(block), scratch(block), scratch(block)
     cdef vec[MAX_FIXED] fixed
     cdef Margins margins
     cdef vec gap, s
@@ -160,6 +171,8 @@ cdef inline routine odds_draw(const Block* block) noexcept nogil:
             read_fixed(parameters, i, fixed)
             margins, odds = margins_of(fixed), select(at_least(at(given_odds, i), 0), at(given_odds, i), NAN)
             tilted = tilt(margins, odds)
+        if gives_up(block, fixed):
+            return
         share = at(u, i) * (tilted.above.mass + tilted.below.mass + 1.0)
         upwards = less(share, tilted.above.mass)
         share = select(upwards, share, share - tilted.above.mass)
@@ -194,6 +207,8 @@ cdef inline void along_odds_line(const Block* block, Reading read_off) noexcept 
             read_fixed(parameters, i, fixed)
             tabulate(&masses, margins_of(fixed))
         if i == 0 or not one_line:
+            if gives_up(block, fixed):
+                return
             line = tabulated_line(&masses, at(odds, i), fixed)
         value[i] = read_off(line, at(x, i))
 
@@ -207,7 +222,16 @@ cdef inline routine odds_boundary(const Block* block) noexcept nogil:
 
 
 cdef inline routine odds_residual(const Block* block) noexcept nogil:
-    family_residual(block, odds_divergence)
+    """`family_residual`, but open to interruption."""
+    x, log_gamma = arguments(block)[:2]
+    parameters, error = inputs_from(block, 3), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        read_fixed(parameters, i, fixed)
+        if gives_up(block, fixed):
+            return
+        error[i] = divergence_residual(odds_divergence(at(x, i), fixed), at(log_gamma, i))
 
 
 cdef inline routine odds_optimum(const Block* block) noexcept nogil:

@@ -9,7 +9,7 @@ from umpbt._kernels.families.line cimport Line, bounded, family_boundary, family
 from umpbt._kernels.families.optimum cimport Bracket, family_optimum, family_residual
 from umpbt._kernels.families.terms cimport greatest_fall, greatest_rise, log_change, moved, rate_divergence
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
 from umpbt._kernels.simd.elementary cimport is_finite, zero_if_finite
 from umpbt._kernels.simd.vector cimport at_least, greater, maximum, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_poisson
@@ -38,7 +38,7 @@ cdef inline routine log_tail(const Block* block) noexcept nogil:
     """(y, rate, tail, exposure) -> the log probability beyond y, from P(Y > m) = P(m + 1, mean), a lower gamma tail."""
     y, rate, tail, exposure = arguments(block)[:4]
     log_p = result(block, 0)
-    cdef vec[VECTORS] a, mean, side, elasticity
+    a, mean, side, elasticity = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef vec split
     cdef Py_ssize_t i
     for i in range(block.count):

@@ -14,7 +14,7 @@ from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, distinct, inputs, like, outputs, result, run_either, varies, varying,
+    arguments, at, bind, distinct, inputs, like, masks, outputs, result, run_either, scratch, varies, varying,
 )
 from umpbt._kernels.simd.elementary cimport exp, expm1_normal, is_positive, log, log_complement
 from umpbt._kernels.simd.vector cimport (
@@ -91,8 +91,9 @@ cdef inline routine beta_correlation_log_bf(const Block* block) noexcept nogil:
     r, n, a, b = arguments(block)[:4]
     log_bf = result(block, 0)
     shapes = n if varies(n) else a  # shared only if both are
-    cdef vec[VECTORS] lesser, larger, log_factor, z, w
-    cdef mask[VECTORS] quick
+    lesser, larger, log_factor = scratch(block), scratch(block), scratch(block)
+    z, w = scratch(block), scratch(block)
+    quick = masks(block)
     cdef vec m, shape, power, value
     cdef mask gauss
     cdef Block mean

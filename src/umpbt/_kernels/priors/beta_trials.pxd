@@ -11,7 +11,7 @@ from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, all_shared, arguments, at, bind, call, distinct, inputs, like, outputs, result, varies, varying,
+    all_shared, arguments, at, bind, call, distinct, inputs, like, outputs, result, scratch, varies, varying,
 )
 from umpbt._kernels.simd.elementary cimport divergence, is_finite, log
 from umpbt._kernels.simd.vector cimport (
@@ -44,8 +44,8 @@ cdef inline routine beta_trials_log_bf(const Block* block) noexcept nogil:
     """(s, f, p0, a, b) -> the two-sided log BF. Over 1e290 failures count as endless, which keeps products finite."""
     s, f, p0, a, b = arguments(block)[:5]
     log_bf = result(block, 0)
+    prior_height = scratch(block)
     cdef Column shapes = a if varies(a) else b  # shared only if both are
-    cdef vec[VECTORS] prior_height
     cdef vec inverse, mean, rest, gap
     cdef mask endless
     cdef Py_ssize_t i
@@ -89,7 +89,8 @@ cdef inline routine beta_trials_one_sided(const Block* block) noexcept nogil:
     """
     s, f, p0, a, b, side = arguments(block)[:6]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] q0, gap, after_a, after_b, prior_tail, prior_ratio, tail, ratio
+    q0, gap, after_a, after_b = scratch(block), scratch(block), scratch(block), scratch(block)
+    prior_tail, prior_ratio, tail, ratio = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef bint one_prior = all_shared(inputs(p0, a, b, side))
     cdef Block prior
     cdef mask endless, near

@@ -3,7 +3,7 @@
 from libc.math cimport NAN
 
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, distinct, like, result
+from umpbt._kernels.simd.block cimport arguments, at, distinct, like, result, scratch
 from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log
 from umpbt._kernels.simd.vector cimport at_least, routine, select, vec
 
@@ -12,7 +12,7 @@ cdef inline routine bic_factor(const Block* block) noexcept nogil:
     """(y, df, n) -> (y - df log n) / 2, for y >= 0, df > 0 and n >= 1."""
     y, df, n = arguments(block)[:3]
     value = result(block, 0)
-    cdef vec[VECTORS] log_n
+    log_n = scratch(block)
     cdef vec difference
     cdef Py_ssize_t i
     for i in range(distinct(block, n)):

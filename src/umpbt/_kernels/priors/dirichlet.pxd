@@ -11,7 +11,7 @@ from libc.math cimport NAN
 
 from umpbt._kernels.generated.coefficients cimport HALF_LOG_2PI, STIRLING_FROM
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, result
+from umpbt._kernels.simd.block cimport arguments, at, result, scratch
 from umpbt._kernels.simd.elementary cimport log, poisson_divergence
 from umpbt._kernels.simd.vector cimport any_lane, equal, fma, less, mask, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_factorial, stirling_remainder
@@ -39,7 +39,7 @@ cdef inline routine dirichlet_term(const Block* block) noexcept nogil:
     """(y, e, K / n) -> the term in square brackets, which is 0 for an empty category."""
     y, e, weight = arguments(block)[:3]
     term = result(block, 0)
-    cdef vec[VECTORS] a
+    a = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         a[i] = at(e, i) * at(weight, i)

@@ -21,7 +21,7 @@ from umpbt._kernels.priors.g_prior cimport (
 from umpbt._kernels.priors.jzs cimport long_laguerre, needs, short_laguerre
 from umpbt._kernels.simd.abi cimport Block, Column, Kernel
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, distinct, inputs, like, outputs, result, run_where, shared, varying,
+    arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, run_where, scratch, shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport exp, expm1, is_positive, log, log1p, log1p_normal, log_normal
 from umpbt._kernels.simd.vector cimport (
@@ -221,8 +221,9 @@ cdef inline routine hyper_g_both_halves(const Block* block) noexcept nogil:
     """The mean is k over the elasticity of I_u(a + k, c - k), where both shapes suit `beta_tail` and that is normal."""
     root, dfn, dfd, shape = arguments(block)[:4]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] p, q, share, rest, log_tail, elasticity
-    cdef mask[VECTORS] unsuited
+    p, q, share = scratch(block), scratch(block), scratch(block)
+    rest, log_tail, elasticity = scratch(block), scratch(block), scratch(block)
+    unsuited = masks(block)
     cdef vec lower = splat(-1)
     cdef Statistic x
     cdef Py_ssize_t i
@@ -243,7 +244,7 @@ cdef inline routine hyper_g_both_halves(const Block* block) noexcept nogil:
 
 cdef inline routine inverse_gamma_both_halves(const Block* block) noexcept nogil:
     root, dfn, dfd, shape, scale = arguments(block)[:5]
-    cdef mask[VECTORS] few, many, neither
+    few, many, neither = masks(block), masks(block), masks(block)
     cdef mask jzs
     cdef Statistic x
     cdef Py_ssize_t i
@@ -260,8 +261,8 @@ cdef inline void mixture(const Block* block, Column scale, Kernel both_halves, K
     """The halves that each side needs. G- is at most 1, so it is lost beside a large 2 G."""
     root, dfn, dfd, side, shape = arguments(block)[:5]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] both, far
-    cdef mask[VECTORS] valid, wanted
+    both, far = scratch(block), scratch(block)
+    valid, wanted = masks(block), masks(block)
     cdef Block prepared
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -289,7 +290,7 @@ cdef inline routine inverse_gamma_factor(const Block* block) noexcept nogil:
 cdef inline routine hyper_g_factor(const Block* block) noexcept nogil:
     """(root, dfn, dfd, side, k) -> the log Bayes factor."""
     shape = arguments(block)[4]
-    cdef vec[VECTORS] scale
+    scale = scratch(block)
     cdef Py_ssize_t i
     for i in range(distinct(block, shape)):
         scale[i] = splat(1) / sqrt(at(shape, i))

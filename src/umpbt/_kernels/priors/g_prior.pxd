@@ -19,7 +19,7 @@ from libc.math cimport INFINITY, M_2_SQRTPI, NAN
 from umpbt._kernels.roots.bracket cimport find_positive_root
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport (
-    VECTORS, all_shared, arguments, at, call, inputs, look_ahead, outputs, result, run_where, shared, varying,
+    all_shared, arguments, at, call, inputs, look_ahead, masks, outputs, result, run_where, scratch, shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, exp, is_number, is_positive, log, log1p, log1p_normal
 from umpbt._kernels.simd.vector cimport (
@@ -115,8 +115,8 @@ cdef inline routine g_prior_factor(const Block* block) noexcept nogil:
     """
     root, dfn, dfd, side, g = arguments(block)[:5]
     log_bf = result(block, 0)
+    unusual = masks(block)
     cdef bint one_prior = all_shared(inputs(dfn, dfd, side, g))
-    cdef mask[VECTORS] unusual
     cdef mask usual = nowhere()
     cdef vec a, c, odds, ratio = splat(0), power = splat(0), penalty = splat(0)
     cdef Py_ssize_t i
@@ -156,7 +156,7 @@ cdef inline routine past_one_sided_peak(const Block* block) noexcept nogil:
 cdef inline routine best_one_sided_g(const Block* block) noexcept nogil:
     """(t, df) -> the g at which the one-sided Bayes factor peaks, for 0 < t <= 1e150."""
     t, df = arguments(block)[:2]
-    cdef vec[VECTORS] guess
+    guess = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         guess[i] = at(t, i) * at(t, i)

@@ -16,7 +16,7 @@ from umpbt._kernels.chi2.design cimport chi2_maximum
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, distinct, inputs, like, look_ahead, outputs, result, run_either, varying,
+    arguments, at, bind, call, distinct, inputs, like, look_ahead, masks, outputs, result, run_either, scratch, varying,
 )
 from umpbt._kernels.simd.elementary cimport (
     MOST_ORDINARY, MOST_SQUARABLE, exp, log, log1p, log1p_normal, log_normal, zero_if_finite,
@@ -45,7 +45,7 @@ cdef inline routine chi2_greatest_log_bf(const Block* block) noexcept nogil:
     """(y, df) -> `chi2_maximum`'s log g alone, since containers need a ufunc with one output."""
     y, df = arguments(block)[:2]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] theta
+    theta = scratch(block)
     call(chi2_maximum, block, inputs(y, df), outputs(theta, log_bf))
 
 
@@ -59,7 +59,7 @@ cdef inline routine gamma_prior_maximum(const Block* block) noexcept nogil:
     """(y, df) -> the log Bayes factor for r = 0, at the best tau^2."""
     y, df = arguments(block)[:2]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] inverse
+    inverse = scratch(block)
     cdef vec excess
     cdef Py_ssize_t i
     for i in range(distinct(block, df)):
@@ -74,7 +74,7 @@ cdef inline routine pvalue_bound(const Block* block) noexcept nogil:
     """p -> -log(-e p log p) for p < 1 / e, else 0. It is the maximum above at df = 2, where y = -2 log p."""
     p = arguments(block)[0]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] excess
+    excess = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         look_ahead(block)
@@ -101,7 +101,7 @@ cdef inline routine gamma_prior_factor(const Block* block) noexcept nogil:
     """(y, df, tau^2) -> the log Bayes factor for r = 0. It is summed in halves, which cannot overflow."""
     y, df, tau2 = arguments(block)[:3]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] share, logarithm
+    share, logarithm = scratch(block), scratch(block)
     cdef vec x, penalty
     cdef Py_ssize_t i
     prepare_scale(block, tau2, DBL_MAX, share, logarithm)
@@ -145,12 +145,13 @@ cdef inline routine chi2_moment_factor(const Block* block) noexcept nogil:
     """(y, df, tau^2, r) -> the log Bayes factor."""
     y, df, tau2, order = arguments(block)[:4]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] halves, share, logarithm, r, x, excess
-    cdef mask[VECTORS] whole
+    share, logarithm, r = scratch(block), scratch(block), scratch(block)
+    x, excess = scratch(block), scratch(block)
+    whole = masks(block)
     cdef vec log_kummer
     cdef Block prepared
     cdef Py_ssize_t i
-    a = half_df(block, df, halves)
+    a = half_df(block, df)
     prepare_scale(block, tau2, MOST_MOMENT_SCALE, share, logarithm)
     for i in range(block.count):
         r[i], x[i] = checked_order(at(order, i), at(df, i)), tilted(at(y, i), at(like(share, tau2), i))
@@ -228,7 +229,7 @@ cdef inline mask falls_slowly(vec a, vec r, vec c, vec w) noexcept nogil:
 
 cdef inline routine fractional_gauss(const Block* block) noexcept nogil:
     a, r, c, w = arguments(block)[:4]
-    cdef mask[VECTORS] slow
+    slow = masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         slow[i] = falls_slowly(at(a, i), at(r, i), at(c, i), at(w, i))
@@ -239,12 +240,13 @@ cdef inline routine f_moment_factor(const Block* block) noexcept nogil:
     """(f, dfn, tau^2, r, dfd) -> the log Bayes factor."""
     f, dfn, tau2, order, dfd = arguments(block)[:5]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] half_dfn, half_dfd, share, logarithm, r, w, rest
-    cdef mask[VECTORS] whole
+    share, logarithm, r = scratch(block), scratch(block), scratch(block)
+    w, rest = scratch(block), scratch(block)
+    whole = masks(block)
     cdef Shares u
     cdef Block prepared
     cdef Py_ssize_t i
-    a, c = half_df(block, dfn, half_dfn), half_df(block, dfd, half_dfd)
+    a, c = half_df(block, dfn), half_df(block, dfd)
     prepare_scale(block, tau2, MOST_MOMENT_SCALE, share, logarithm)
     for i in range(block.count):
         look_ahead(block)
@@ -266,7 +268,8 @@ cdef inline routine one_sided_moment_factor(const Block* block) noexcept nogil:
     """
     z, tau2, order = arguments(block)[:3]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] share, logarithm, df, x, capped, slope
+    share, logarithm, df = scratch(block), scratch(block), scratch(block)
+    x, capped, slope = scratch(block), scratch(block), scratch(block)
     cdef vec penalty
     cdef Py_ssize_t i
     prepare_scale(block, tau2, MOST_MOMENT_SCALE, share, logarithm)

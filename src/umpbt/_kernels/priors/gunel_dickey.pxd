@@ -10,8 +10,8 @@
 from libc.math cimport M_LN2, NAN
 
 from umpbt._kernels.priors.dirichlet cimport nu
-from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport arguments, at, result
+from umpbt._kernels.simd.abi cimport PATIENCE, Block
+from umpbt._kernels.simd.block cimport arguments, at, interrupted, result
 from umpbt._kernels.simd.elementary cimport divergence, is_positive, log, logaddexp
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, equal, exponent, fma, greater, ldexp, mask, minimum, routine, select, splat, vec,
@@ -97,6 +97,8 @@ cdef inline routine log_table_weights(const Block* block) noexcept nogil:
         walks &= ~equal(excess, 0)
         value[i] = select(equal(excess, 0), log(steps + 1.0), NAN)
         if any_lane(walks):
+            if any_lane(greater(steps, 1000)) and interrupted(block, PATIENCE):
+                return
             up = log_weight_onward(at(y11, i), at(y22, i), select(walks, at(y12, i), 0), at(y21, i), excess)
             down = log_weight_onward(at(y12, i), at(y21, i), select(walks, at(y11, i), 0), at(y22, i), excess)
             value[i] = select(walks, logaddexp(logaddexp(splat(0), up), down), value[i])

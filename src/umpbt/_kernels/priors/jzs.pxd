@@ -15,7 +15,7 @@ from umpbt._kernels.generated.expansions cimport (
 )
 from umpbt._kernels.priors.g_prior cimport Statistic, log_both_halves, statistic
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, look_ahead, result
+from umpbt._kernels.simd.block cimport arguments, at, look_ahead, result, scratch
 from umpbt._kernels.simd.elementary cimport exp, log1p_normal, log_normal
 from umpbt._kernels.simd.vector cimport at_least, fma, greater, less, mask, routine, splat, sqrt, vec
 
@@ -40,7 +40,8 @@ cdef inline void laguerre(const Block* block, const double* nodes, const double*
     """(t, 1, df, 1/2, scale) -> the log Bayes factor. Below, x is in units of b."""
     root, dfn, dfd, _, scale = arguments(block)[:5]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] b, unit, share, power, total, exponent, height
+    b, unit, share, power = scratch(block), scratch(block), scratch(block), scratch(block)
+    total, exponent, height = scratch(block), scratch(block), scratch(block)
     cdef Statistic t
     cdef vec x, inverse
     cdef Py_ssize_t i

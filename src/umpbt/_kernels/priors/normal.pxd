@@ -13,7 +13,7 @@
 from libc.math cimport INFINITY, M_SQRT1_2, NAN
 
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, all_shared, arguments, at, inputs, result
+from umpbt._kernels.simd.block cimport all_shared, arguments, at, inputs, result, scratch
 from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, exp, log, log1p_normal
 from umpbt._kernels.simd.vector cimport (
     any_lane, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
@@ -81,8 +81,8 @@ cdef inline routine normal_one_sided(const Block* block) noexcept nogil:
     """-> log BF, and the log of the posterior odds for mu > mu0."""
     mean, n, sigma, mu0, prior_mean, t = arguments(block)[:6]
     log_bf, log_odds = result(block, 0), result(block, 1)
+    z0, z1, step, excess1 = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef bint one_prior = all_shared(inputs(n, sigma, mu0, prior_mean, t))
-    cdef vec[VECTORS] z0, z1, step, excess1
     cdef Update u
     cdef vec moved, same_side, excess0 = splat(0)
     cdef Py_ssize_t i

@@ -4,8 +4,8 @@ from libc.float cimport DBL_MAX, DBL_MIN
 from libc.math cimport INFINITY, NAN
 
 from umpbt._kernels.roots.brent cimport bind_residual, find_root
-from umpbt._kernels.simd.abi cimport Block, Column, Kernel
-from umpbt._kernels.simd.block cimport VECTORS, Inputs, anywhere, at, run_where, varying
+from umpbt._kernels.simd.abi cimport BLOCK_SIZE, Block, Column, Kernel
+from umpbt._kernels.simd.block cimport Inputs, anywhere, at, interrupted, masks, run, run_where, scratch, varying
 from umpbt._kernels.simd.elementary cimport is_number
 from umpbt._kernels.simd.vector cimport (
     Output, equal, greater, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
@@ -26,10 +26,10 @@ cdef inline routine find_positive_root(
 
     The result is 0 if the residual is always positive, and infinite if it is always negative.
     """
-    cdef vec[VECTORS] near  # on the guess's side of the root
-    cdef vec[VECTORS] far  # on the other side, or NaN until that is reached
-    cdef vec[VECTORS] x, f
-    cdef mask[VECTORS] rising, wide
+    near = scratch(block)  # on the guess's side of the root
+    far = scratch(block)  # on the other side, or NaN until that is reached
+    x, f = scratch(block), scratch(block)
+    rising, wide = masks(block), masks(block)
     cdef mask short_of_root
     cdef Block trial
     cdef vec further
@@ -39,7 +39,7 @@ cdef inline routine find_positive_root(
     for i in range(block.count):
         near[i] = x[i] = representable(at(guess, i))
     bind_residual(&trial, block, varying(x), parameters, f)
-    residual(&trial)
+    run(residual, &trial)
     for i in range(block.count):
         rising[i], wide[i], far[i] = less(f[i], 0), is_number(f[i]), splat(NAN)
     for _ in range(MAX_PROBES):
@@ -53,7 +53,7 @@ cdef inline routine find_positive_root(
             far[i] = select(wide[i] & ~short_of_root, x[i], far[i])
             wide[i] &= ~(less(0.1 * far[i], near[i]) & less(0.1 * near[i], far[i]))
             wide[i] &= ~equal(near[i], select(rising[i], DBL_MAX, DBL_MIN))
-        if not anywhere(block, wide):
+        if not anywhere(block, wide) or interrupted(block, BLOCK_SIZE):
             break
         factor *= factor
 

@@ -4,9 +4,10 @@
 from libc.float cimport DBL_EPSILON, DBL_MAX, DBL_MIN
 from libc.math cimport NAN
 
-from umpbt._kernels.simd.abi cimport Block, Column, Kernel
+from umpbt._kernels.simd.abi cimport BLOCK_SIZE, Block, Column, Kernel, reserve
 from umpbt._kernels.simd.block cimport (
-    VECTORS, Inputs, add_input, anywhere, at, bind, inputs, outputs, run_where, varying,
+    Inputs, add_input, anywhere, at, bind, inputs, interrupted, masks, outputs, reserve, run, run_where, scratch,
+    varying,
 )
 from umpbt._kernels.simd.elementary cimport is_number
 from umpbt._kernels.simd.vector cimport (
@@ -120,19 +121,19 @@ cdef inline routine find_root(
     Scale the residual so that a few DBL_EPSILON is rounding noise. The result is NaN where it does
     not change sign over the bracket, is NaN itself, or the iterations run out.
     """
-    cdef Search[VECTORS] search
-    cdef vec[VECTORS] x, f, f_lower
-    cdef mask[VECTORS] unsolved
+    x, f, f_lower = scratch(block), scratch(block), scratch(block)
+    unsolved = masks(block)
+    cdef Search* search = <Search*>reserve(block.workspace, block.count * sizeof(Search))
     cdef Block trial
     cdef double noise = 8 * DBL_EPSILON
     cdef Py_ssize_t i
 
     bind_residual(&trial, block, lower, parameters, f_lower)
-    residual(&trial)
+    run(residual, &trial)
     for i in range(block.count):
         x[i] = at(upper, i)
     bind_residual(&trial, block, varying(x), parameters, f)
-    residual(&trial)
+    run(residual, &trial)
     for i in range(block.count):
         open_search(&search[i], at(lower, i), f_lower[i], f[i], noise)
         root[i] = splat(NAN)
@@ -142,6 +143,6 @@ cdef inline routine find_root(
             if any_lane(search[i].unsolved):
                 x[i] = advance(&search[i], x[i], f[i], noise, &root[i])
             unsolved[i] = search[i].unsolved
-        if not anywhere(block, unsolved):
+        if not anywhere(block, unsolved) or interrupted(block, BLOCK_SIZE):
             return
         run_where(residual, &trial, unsolved)

@@ -5,16 +5,12 @@
 # docs/kernels.rst shows how to write one.
 
 from umpbt._kernels.simd.abi cimport (
-    BLOCK_SIZE, MAX_INPUTS, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Column, Kernel, Lookahead,
+    BLOCK_SIZE, SHARED, STREAMS, VARYING, Block, Column, Kernel, Lookahead, must_stop, reserve,
 )
 from umpbt._kernels.simd.vector cimport (
     LANES, ONE_ELEMENT, Output, any_lane, load, mask, nowhere, pack, prefetch, routine, splat, store, tally, unpack,
     vec,
 )
-
-cdef enum:
-    VECTORS = BLOCK_SIZE // LANES
-
 
 ctypedef mask (*Test)(vec x) noexcept nogil
 
@@ -48,6 +44,16 @@ cdef inline Column* arguments(const Block* block) noexcept nogil:
 cdef inline Output result(const Block* block, int k) noexcept nogil:
     """Output k, which a kernel may also use as scratch space."""
     return <Output>block.out[k]
+
+
+cdef inline vec* scratch(const Block* block) noexcept nogil:
+    """An array as long as the block. It lasts until the `run`, `call` or `run_where` around this kernel returns."""
+    return <vec*>reserve(block.workspace, block.count * sizeof(vec))
+
+
+cdef inline mask* masks(const Block* block) noexcept nogil:
+    """The same for truth values."""
+    return <mask*>reserve(block.workspace, block.count * sizeof(mask))
 
 
 cdef inline vec at(Column column, Py_ssize_t i) noexcept nogil:
@@ -101,6 +107,11 @@ cdef inline void look_ahead(const Block* block) noexcept nogil:
         ahead.fetched += LANES * 8
 
 
+cdef inline bint interrupted(const Block* block, Py_ssize_t elements) noexcept nogil:
+    """For a loop that can take many milliseconds: count so many elements' worth of work, and tell whether to leave."""
+    return not ONE_ELEMENT and must_stop(&block.workspace.watch, elements)
+
+
 cdef inline Inputs inputs_from(const Block* block, int first) noexcept nogil:
     """The block's own inputs from `first` on, as a list."""
     return Inputs(block.inputs - first, &block.arg[first])
@@ -114,7 +125,7 @@ cdef inline void add_input(Block* block, Column column) noexcept nogil:
 cdef inline void bind(Block* bound, const Block* block, Inputs given, Outputs wanted) noexcept nogil:
     """Make `bound` a block of the same elements, with other operands."""
     cdef int k
-    bound.count, bound.ahead = block.count, block.ahead
+    bound.count, bound.ahead, bound.workspace = block.count, block.ahead, block.workspace
     bound.inputs, bound.outputs = given.count, wanted.count
     for k in range(given.count):
         bound.arg[k] = given.columns[k]
@@ -122,11 +133,18 @@ cdef inline void bind(Block* bound, const Block* block, Inputs given, Outputs wa
         bound.out[k] = <double*>wanted.buffers[k]
 
 
+cdef inline void run(Kernel kernel, const Block* block) noexcept nogil:
+    """Run a kernel, and take back its scratch arrays."""
+    cdef char* top = block.workspace.top
+    kernel(block)
+    block.workspace.top = top
+
+
 cdef inline void call(Kernel kernel, const Block* block, Inputs given, Outputs wanted) noexcept nogil:
     """Run another kernel on the same elements: `call(kernel, block, inputs(a, b), outputs(c))`."""
     cdef Block bound
     bind(&bound, block, given, wanted)
-    kernel(&bound)
+    run(kernel, &bound)
 
 
 cdef inline bint anywhere(const Block* block, const mask* where) noexcept nogil:
@@ -144,20 +162,14 @@ cdef inline Py_ssize_t count_where(const Block* block, const mask* where) noexce
     return chosen
 
 
-cdef inline routine run_where(Kernel kernel, const Block* block, const mask* where) noexcept nogil:
-    """Run the kernel on the chosen elements, packed into full vectors; leave the other outputs."""
-    cdef vec packed[MAX_INPUTS + MAX_OUTPUTS][VECTORS + 1]
-    cdef Py_ssize_t source[VECTORS]  # the vectors that hold a chosen element
-    cdef Py_ssize_t start[VECTORS]  # and where those go
+cdef inline routine run_packed(Kernel kernel, const Block* block, const mask* where) noexcept nogil:
+    cdef Py_ssize_t* source = <Py_ssize_t*>scratch(block)  # the vectors that hold a chosen element
+    cdef Py_ssize_t* start = source + block.count  # and where those go
     cdef Block part
     cdef double* buffer
-    cdef Py_ssize_t i, j, sources = 0, chosen = 0
+    cdef Py_ssize_t i, j, room, sources = 0, chosen = 0
     cdef int k
 
-    if ONE_ELEMENT:
-        if any_lane(where[0]):
-            kernel(block)
-        return
     for i in range(block.count):
         source[sources], start[sources] = i, chosen
         sources += any_lane(where[i])
@@ -168,19 +180,20 @@ cdef inline routine run_where(Kernel kernel, const Block* block, const mask* whe
         kernel(block)
         return
 
-    part.count, part.ahead = (chosen + LANES - 1) // LANES, block.ahead
+    part.count, part.ahead, part.workspace = (chosen + LANES - 1) // LANES, block.ahead, block.workspace
+    room = (part.count + 1) * sizeof(vec)  # `pack` and `unpack` touch a whole vector
     part.inputs, part.outputs = block.inputs, block.outputs
     for k in range(block.inputs):
         if not varies(block.arg[k]):
             part.arg[k] = block.arg[k]
             continue
-        buffer = <double*>packed[k]
+        buffer = <double*>reserve(block.workspace, room)
         for j in range(sources):
             pack(buffer + start[j], where[source[j]], at(block.arg[k], source[j]))
         store(buffer + chosen, splat(buffer[0]))  # spare lanes repeat a real element
         part.arg[k] = varying(buffer)
     for k in range(block.outputs):
-        part.out[k] = <double*>packed[block.inputs + k]
+        part.out[k] = <double*>reserve(block.workspace, room)
     kernel(&part)
     for k in range(block.outputs):
         out = result(block, k)
@@ -189,14 +202,24 @@ cdef inline routine run_where(Kernel kernel, const Block* block, const mask* whe
             out[i] = unpack(part.out[k] + start[j], where[i], out[i])
 
 
+cdef inline void run_where(Kernel kernel, const Block* block, const mask* where) noexcept nogil:
+    """Run the kernel on the chosen elements, packed into full vectors; leave the other outputs."""
+    cdef char* top = block.workspace.top
+    if not ONE_ELEMENT:
+        run_packed(kernel, block, where)
+    elif any_lane(where[0]):
+        kernel(block)
+    block.workspace.top = top
+
+
 cdef inline void run_either(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
     """Sort the block's elements between two kernels, neither of which sees the other's."""
-    cdef mask[VECTORS] elsewhere
+    elsewhere = masks(block)
     cdef Py_ssize_t i, chosen = count_where(block, where)
     if chosen == 0:
-        if_false(block)
+        run(if_false, block)
     elif ONE_ELEMENT or chosen == block.count * LANES:
-        if_true(block)
+        run(if_true, block)
     else:
         for i in range(block.count):
             elsewhere[i] = ~where[i]
@@ -211,17 +234,17 @@ cdef inline bint is_most(const Block* block, Py_ssize_t chosen) noexcept nogil:
 
 cdef inline void run_mostly(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
     """`run_either` for kernels that take a fixed time on any input: one that owns most of the block runs on all."""
-    cdef mask[VECTORS] elsewhere
+    elsewhere = masks(block)
     cdef Py_ssize_t i, chosen = count_where(block, where), others = block.count * LANES - chosen
     if ONE_ELEMENT:
         run_either(if_true, if_false, block, where)
     elif is_most(block, others):
-        if_false(block)
+        run(if_false, block)
         if chosen:
             run_where(if_true, block, where)
     else:
         if is_most(block, chosen):
-            if_true(block)
+            run(if_true, block)
         else:
             run_where(if_true, block, where)
         if others:
@@ -234,7 +257,7 @@ cdef inline void run_among(
     Kernel first, Kernel second, Kernel third, const Block* block, const mask* in_first, const mask* in_second
 ) noexcept nogil:
     """`run_mostly` for three kernels. Each element goes to the earliest that claims it, and is packed only once."""
-    cdef mask[VECTORS] for_second, for_third
+    for_second, for_third = masks(block), masks(block)
     cdef Py_ssize_t i
     if not anywhere(block, in_second):
         run_mostly(first, third, block, in_first)
@@ -251,21 +274,21 @@ cdef inline void run_among(
 
 cdef inline void run_by(Test test, Column column, Kernel if_true, Kernel if_false, const Block* block) noexcept nogil:
     """`run_mostly` by a test of one column, which costs nothing if that is shared."""
-    cdef mask[VECTORS] where
+    where = masks(block)
     cdef Py_ssize_t i
     if varies(column):
         for i in range(block.count):
             where[i] = test(at(column, i))
         run_mostly(if_true, if_false, block, where)
     elif any_lane(test(at(column, 0))):
-        if_true(block)
+        run(if_true, block)
     else:
-        if_false(block)
+        run(if_false, block)
 
 
 cdef inline void run_if(Test test, Column column, Kernel kernel, const Block* block) noexcept nogil:
     """`run_where` by a test of one column, for a rare case."""
-    cdef mask[VECTORS] where
+    where = masks(block)
     cdef mask found = nowhere()
     cdef Py_ssize_t i
     for i in range(distinct(block, column)):

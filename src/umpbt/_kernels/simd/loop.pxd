@@ -1,12 +1,12 @@
 # Feeding a kernel: from NumPy's strided arrays, or from one number per argument.
 
 from libc.math cimport INFINITY
-from libc.stdint cimport uintptr_t
 
 from umpbt._kernels.simd.abi cimport (
-    BLOCK_SIZE, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Bounds, Column, Kernel, Lookahead,
-    Scan,
+    BLOCK_SIZE, MAX_ARRAYS, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Bounds, Column, Kernel,
+    Lookahead, Scan, Workspace, must_stop, reserve,
 )
+from umpbt._kernels.simd.workspace cimport borrow, give_back, new_watch, prepare
 
 cdef extern from * nogil:
     """
@@ -44,11 +44,6 @@ cdef inline void restore_flags(int before) noexcept nogil:
         clear_flags(added)
 
 
-cdef inline double* aligned(double* space) noexcept nogil:
-    """The first address in `space` where a whole vector lies within one cache line."""
-    return <double*>((<uintptr_t>space + 8 * MAX_LANES - 1) & ~<uintptr_t>(8 * MAX_LANES - 1))
-
-
 cdef inline Column repeated(double* buffer, double value) noexcept nogil:
     cdef int i
     for i in range(MAX_LANES):
@@ -56,14 +51,20 @@ cdef inline Column repeated(double* buffer, double value) noexcept nogil:
     return Column(buffer, SHARED)
 
 
-cdef inline void run_once(const Loop* loop, const double* arguments, double* results) noexcept nogil:
-    """One element. This leaves the floating-point flags as the kernel left them."""
-    cdef double space[(MAX_OPERANDS + 1) * MAX_LANES]
-    cdef double* buffers = aligned(space)
+cdef inline bint run_once(const Loop* loop, const double* arguments, double* results, void* check) noexcept nogil:
+    """One element, whose workspace fits on the stack. Tells whether it was interrupted, with an exception pending.
+
+    This leaves the floating-point flags as the kernel left them.
+    """
+    cdef double memory[MAX_ARRAYS * MAX_LANES]
+    cdef Workspace workspace
     cdef Block block
     cdef int k
+    workspace.watch = new_watch()
+    prepare(&workspace, memory, sizeof(memory), check)
+    cdef double* buffers = <double*>reserve(&workspace, MAX_OPERANDS * MAX_LANES * sizeof(double))
     block.count, block.inputs, block.outputs = 1, loop.inputs, loop.outputs
-    block.ahead = NULL
+    block.ahead, block.workspace = NULL, &workspace
     for k in range(loop.inputs):
         block.arg[k] = repeated(buffers + k * MAX_LANES, arguments[k])
     for k in range(loop.outputs):
@@ -71,6 +72,7 @@ cdef inline void run_once(const Loop* loop, const double* arguments, double* res
     loop.kernel(&block)
     for k in range(loop.outputs):
         results[k] = block.out[k][0]
+    return workspace.watch.stopped
 
 
 cdef inline bint overlap(char* a, Py_ssize_t a_step, char* b, Py_ssize_t b_step, Py_ssize_t size) noexcept nogil:
@@ -97,13 +99,14 @@ cdef inline Lookahead* aim(
 
 
 cdef inline bint run_strided(
-    const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size, Scan scan
+    const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size, Scan scan, Workspace* workspace
 ) noexcept nogil:
     """Contiguous operands are used where they lie; the others pass through buffers, a block at a time.
 
     Given a `scan`, this tells whether the first output holds a NaN, by looking while each block is in the cache.
     """
-    cdef double space[MAX_OPERANDS * BLOCK_SIZE + MAX_LANES]
+    cdef double* buffers = <double*>reserve(workspace, (loop.inputs + loop.outputs) * BLOCK_SIZE * sizeof(double))
+    cdef char* top = workspace.top
     cdef double* buffer
     cdef char* first
     cdef Block block
@@ -120,13 +123,13 @@ cdef inline bint run_strided(
                 if steps[k] == 0 or data[k] - data[j] == steps[k]:
                     most = 1
 
-    block.inputs, block.outputs = loop.inputs, loop.outputs
+    block.inputs, block.outputs, block.workspace = loop.inputs, loop.outputs, workspace
     while start < size:
         length = min(most, size - start)
         block.count = (length + loop.lanes - 1) // loop.lanes
         direct = length == block.count * loop.lanes
         for k in range(loop.inputs):
-            first, buffer = data[k] + start * steps[k], aligned(space) + k * BLOCK_SIZE
+            first, buffer = data[k] + start * steps[k], buffers + k * BLOCK_SIZE
             if steps[k] == 0:
                 block.arg[k] = repeated(buffer, (<double*>first)[0])
             elif direct and steps[k] == sizeof(double):
@@ -141,11 +144,14 @@ cdef inline bint run_strided(
             if direct and steps[k] == sizeof(double) and not aliased:
                 block.out[k - loop.inputs] = <double*>data[k] + start
             else:
-                block.out[k - loop.inputs] = aligned(space) + k * BLOCK_SIZE
+                block.out[k - loop.inputs] = buffers + k * BLOCK_SIZE
         block.ahead = NULL
         if start + 2 * BLOCK_SIZE <= size:
             block.ahead = aim(&ahead, data, steps, loop.inputs + loop.outputs, start + BLOCK_SIZE)
         loop.kernel(&block)
+        workspace.top = top
+        if must_stop(&workspace.watch, BLOCK_SIZE):
+            break
         if scan != NULL and not gave_nan:
             gave_nan = scan(block.out[0], length, Bounds(-INFINITY, INFINITY, whole=False, missing=False))
         for k in range(loop.inputs, loop.inputs + loop.outputs):
@@ -156,3 +162,23 @@ cdef inline bint run_strided(
         start += length
     restore_flags(flags)
     return gave_nan
+
+
+cdef inline void run_quietly(const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size) noexcept nogil:
+    """`run_strided` for a caller who cannot take an exception. Without memory, it goes an element at a time."""
+    cdef Workspace* workspace = borrow(NULL)
+    cdef double numbers[MAX_OPERANDS]
+    cdef Py_ssize_t i
+    cdef int k, flags
+    if workspace != NULL:
+        run_strided(loop, data, steps, size, NULL, workspace)
+        give_back(workspace)
+        return
+    flags = raised_flags()
+    for i in range(size):
+        for k in range(loop.inputs):
+            numbers[k] = (<double*>(data[k] + i * steps[k]))[0]
+        run_once(loop, numbers, numbers + loop.inputs, NULL)
+        for k in range(loop.inputs, loop.inputs + loop.outputs):
+            (<double*>(data[k] + i * steps[k]))[0] = numbers[k]
+    restore_flags(flags)

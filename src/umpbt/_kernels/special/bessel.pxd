@@ -14,8 +14,8 @@ from umpbt._kernels.generated.coefficients cimport (
 )
 from umpbt._kernels.simd.abi cimport Block, Kernel
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, distinct, inputs, like, look_ahead, outputs, result, run_among, run_by, run_if,
-    run_mostly, shared, varying,
+    arguments, at, bind, call, distinct, inputs, like, look_ahead, masks, outputs, result, run_among, run_by, run_if,
+    run_mostly, scratch, shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, hypot, is_number, log, log1p, log1p_normal, log_ratio
 from umpbt._kernels.simd.polynomial cimport polynomial
@@ -82,8 +82,8 @@ cdef inline vec near_reach(vec b) noexcept nogil:
 cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
     b, p, q = arguments(block)[:3]
     value = result(block, 0)
-    cdef vec[VECTORS] reach, z2
-    cdef mask[VECTORS] high, far
+    reach, z2 = scratch(block), scratch(block)
+    high, far = masks(block), masks(block)
     cdef mask any_far = nowhere()
     cdef Block squared
     cdef Py_ssize_t i
@@ -152,8 +152,8 @@ cdef inline routine log_hyp0f1(const Block* block) noexcept nogil:
 cdef inline routine by_region(const Block* block, Kernel series, Kernel debye, Kernel leading) noexcept nogil:
     """Run a function of (v, x, ...) by the right method. Outside the domain it is handed NaN for x."""
     v, x = arguments(block)[:2]
-    cdef vec[VECTORS] z, s2
-    cdef mask[VECTORS] far
+    z, s2 = scratch(block), scratch(block)
+    far = masks(block)
     cdef Block checked = block[0]
     cdef Py_ssize_t i
     for i in range(block.count):

@@ -10,7 +10,7 @@ from umpbt._kernels.generated.coefficients cimport (
     DEBYE_ORDER, DEBYE_ROWS, HALF_LOG_2PI, STIRLING_FROM, debye_log_rows, debye_ratio_rows,
 )
 from umpbt._kernels.simd.abi cimport Block, Column
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, distinct, like, look_ahead, result, varies
+from umpbt._kernels.simd.block cimport arguments, at, distinct, like, look_ahead, result, scratch, varies
 from umpbt._kernels.simd.elementary cimport log1p_normal, log_normal
 from umpbt._kernels.simd.vector cimport Output, fma, minimum, routine, splat, sqrt, vec
 from umpbt._kernels.special.gamma cimport stirling_remainder
@@ -75,8 +75,9 @@ cdef inline routine debye_log_0f1(const Block* block) noexcept nogil:
     """
     b, z2 = arguments(block)[:2]
     value = result(block, 0)
-    cdef vec[VECTORS] inverse, weight, offset, radius, t
-    cdef vec[VECTORS] rise  # s - v
+    inverse, weight, offset = scratch(block), scratch(block), scratch(block)
+    radius, t = scratch(block), scratch(block)
+    rise = scratch(block)  # s - v
     cdef vec v, s, reciprocal, power
     cdef double gap = STIRLING_FROM + 1  # m - v
     cdef Py_ssize_t i
@@ -105,9 +106,9 @@ cdef inline routine debye_log_iv(const Block* block) noexcept nogil:
     """(v, z, scaled) -> log I_v(z) - scaled z."""
     v, z, scaled = arguments(block)[:3]
     value = result(block, 0)
-    cdef vec[VECTORS] t
-    cdef vec[VECTORS] rise  # s - z
-    cdef vec[VECTORS] excess  # (v + s) / z - 1
+    t = scratch(block)
+    rise = scratch(block)  # s - z
+    excess = scratch(block)  # (v + s) / z - 1
     cdef vec s, reciprocal
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -127,8 +128,8 @@ cdef inline routine debye_iv_ratio(const Block* block) noexcept nogil:
     """(v, z) -> I_{v+1}(z) / I_v(z)."""
     v, z = arguments(block)[:2]
     ratio = result(block, 0)
+    t = scratch(block)
     cdef vec[DEBYE_ROWS] row
-    cdef vec[VECTORS] t
     cdef vec s, v2
     cdef Py_ssize_t i
     for i in range(block.count):

@@ -7,7 +7,7 @@
 
 from umpbt._kernels.generated.coefficients cimport HIGH_ORDER_CENTRE, HIGH_ORDER_REACH, HIGH_ORDER_ROWS, high_order_rows
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, look_ahead, result, varies
+from umpbt._kernels.simd.block cimport arguments, at, look_ahead, result, scratch, varies
 from umpbt._kernels.simd.polynomial cimport row_polynomial
 from umpbt._kernels.simd.vector cimport fma, routine, splat, sqrt, vec
 
@@ -23,8 +23,8 @@ cdef inline vec high_order_reach(vec b) noexcept nogil:
 cdef inline void sum_high_order(const Block* block, bint one_order) noexcept nogil:
     b, z2 = arguments(block)[:2]
     value = result(block, 0)
+    inverse, u = scratch(block), scratch(block)
     cdef vec[HIGH_ORDER_ROWS] row
-    cdef vec[VECTORS] inverse, u
     cdef vec s, h = splat(1) / at(b, 0)
     cdef Py_ssize_t i, ahead, lead = min(block.count, LEAD)
     if one_order:

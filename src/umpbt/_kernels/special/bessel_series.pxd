@@ -12,7 +12,7 @@ from umpbt._kernels.generated.coefficients cimport (
     SERIES_REACH, SERIES_SLOPE, SERIES_STEP, SERIES_STEP_SLOPE, SERIES_TERMS,
 )
 from umpbt._kernels.simd.abi cimport Block, Column
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, like, look_ahead, result, varies, varying
+from umpbt._kernels.simd.block cimport arguments, at, like, look_ahead, result, scratch, varies, varying
 from umpbt._kernels.simd.elementary cimport log, log1p_normal
 from umpbt._kernels.simd.vector cimport Output, equal, fma, routine, select, splat, vec
 from umpbt._kernels.special.gamma cimport log_factorials
@@ -87,7 +87,7 @@ cdef inline routine series_log_iv(const Block* block) noexcept nogil:
     """(v, z, scaled) -> log I_v(z) - scaled z."""
     v, z, scaled = arguments(block)[:3]
     value = result(block, 0)
-    cdef vec[VECTORS] z2, factorial
+    z2, factorial = scratch(block), scratch(block)
     cdef vec power
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -105,7 +105,7 @@ cdef inline routine series_iv_ratio(const Block* block) noexcept nogil:
     """(v, z) -> I_{v+1}(z) / I_v(z) = z F(b + 1, x) / (2 b F(b, x))."""
     v, z = arguments(block)[:2]
     ratio = result(block, 0)
-    cdef vec[VECTORS] z2, above
+    z2, above = scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         z2[i] = at(z, i) * at(z, i)

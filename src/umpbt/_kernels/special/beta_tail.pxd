@@ -19,7 +19,7 @@ from libc.math cimport NAN
 from umpbt._kernels.generated.expansions cimport BETA, BETA_ROWS, BETA_STARTS
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, distinct, inputs, like, outputs, result, run_either, varies, varying,
+    arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, run_either, scratch, varies, varying,
 )
 from umpbt._kernels.simd.elementary cimport divergence, exp, is_finite, log, log_normal
 from umpbt._kernels.simd.parity cimport parity_term
@@ -155,9 +155,9 @@ cdef inline routine beta_tail_at_gap(const Block* block) noexcept nogil:
     """`beta_tail` with the gap as a last input, for a caller that knows it to more digits than a and b hold."""
     a, b, x, y, side, gap = arguments(block)[:6]
     log_tail, elasticity = result(block, 0), result(block, 1)
+    depth, log_height = scratch(block), scratch(block)
+    uniform = masks(block)
     cdef Column shapes = a if varies(a) else b  # shared only if both are
-    cdef vec[VECTORS] depth, log_height
-    cdef mask[VECTORS] uniform
     cdef Block prepared
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -179,7 +179,7 @@ cdef inline routine beta_tail(const Block* block) noexcept nogil:
     The lesser of x and 1 - x is taken to be exact. NaN unless a, b > 0 have a finite sum, and 0 <= x <= 1.
     """
     a, b, x, y, side = arguments(block)[:5]
-    cdef vec[VECTORS] gap
+    gap = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         gap[i] = checked_gap(at(a, i), at(b, i), at(x, i), at(y, i))

@@ -14,12 +14,12 @@ from umpbt._kernels.generated.expansions cimport (
 )
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, call, distinct, inputs, like, outputs, result, run_where, shared, varying,
+    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_where, scratch, shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport LEAST_ORDINARY, MOST_ORDINARY, MOST_SQUARABLE, exp, log1p_normal, log_normal
 from umpbt._kernels.simd.parity cimport parity_series
 from umpbt._kernels.simd.vector cimport (
-    any_lane, at_least, copysign, fabs, fma, greater, less, mask, minimum, routine, select, splat, sqrt, vec,
+    any_lane, at_least, copysign, fabs, fma, greater, less, minimum, routine, select, splat, sqrt, vec,
 )
 from umpbt._kernels.special.gamma_ratio cimport log_rising
 from umpbt._kernels.special.kummer cimport kummer
@@ -41,10 +41,10 @@ cdef inline routine expanded_chi_mgf(const Block* block) noexcept nogil:
     """
     df, z = arguments(block)[:2]
     log_value, slope = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] spread  # 1 / sqrt N
-    cdef vec[VECTORS] rho
-    cdef vec[VECTORS] cosine  # 1 / h
-    cdef vec[VECTORS] excess  # h + |rho| - 1
+    spread = scratch(block)  # 1 / sqrt N
+    rho = scratch(block)
+    cosine = scratch(block)  # 1 / h
+    excess = scratch(block)  # h + |rho| - 1
     cdef vec size, h, scale, tau, total
     cdef Py_ssize_t i
     for i in range(distinct(block, df)):
@@ -74,7 +74,7 @@ cdef inline routine recurrent_chi_mgf(const Block* block) noexcept nogil:
     """
     df, z = arguments(block)[:2]
     log_value, slope = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] raised
+    raised = scratch(block)
     cdef vec size, order, value, older, at_zero
     cdef int k
     cdef Py_ssize_t i
@@ -94,7 +94,7 @@ cdef inline routine recurrent_chi_mgf(const Block* block) noexcept nogil:
 
 cdef inline void kummer_part(const Block* block, Column df, double a, vec* x, vec* value, vec* slope) noexcept nogil:
     """log 1F1((df + a + 1/2) / 2; a; x) - x, and its derivative."""
-    cdef vec[VECTORS] c
+    c = scratch(block)
     cdef vec lower = splat(a)
     cdef Py_ssize_t i
     for i in range(distinct(block, df)):
@@ -108,7 +108,8 @@ cdef inline routine split_chi_mgf(const Block* block) noexcept nogil:
     """M = 1F1(n / 2; 1/2; z^2 / 2) + z E[R] 1F1((n + 1) / 2; 3/2; z^2 / 2). Where z^2 overflows, M ~ z^df e^(z^2/2)."""
     df, uncapped = arguments(block)[:2]
     log_value, slope = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] mean, x, even, odd, even_slope, odd_slope
+    mean, x, even = scratch(block), scratch(block), scratch(block)
+    odd, even_slope, odd_slope = scratch(block), scratch(block), scratch(block)
     cdef vec z, ratio, beyond
     cdef Py_ssize_t i
     for i in range(distinct(block, df)):
@@ -131,7 +132,7 @@ cdef inline routine split_chi_mgf(const Block* block) noexcept nogil:
 cdef inline routine chi_mgf(const Block* block) noexcept nogil:
     """(df, z) -> log M - max(z, 0)^2 / 2, and for z >= 0 its derivative. For df > 0, and finite z or NaN."""
     df, z = arguments(block)[:2]
-    cdef mask[VECTORS] expanded, recurrent, split
+    expanded, recurrent, split = masks(block), masks(block), masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         expanded[i] = at_least(at(df, i), <double>EXPANSION_FROM)

@@ -6,7 +6,7 @@ from umpbt._kernels.generated.coefficients cimport (
     HALF_LOG_2PI, RECIPROCAL_GAMMA, RECIPROCAL_GAMMA_TERMS, STIRLING, STIRLING_FROM, STIRLING_TERMS,
 )
 from umpbt._kernels.simd.abi cimport Block, Column
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, distinct, like, result
+from umpbt._kernels.simd.block cimport arguments, at, distinct, like, result, scratch
 from umpbt._kernels.simd.elementary cimport log, log1p, nearest, poisson_divergence
 from umpbt._kernels.simd.polynomial cimport long_polynomial, polynomial
 from umpbt._kernels.simd.vector cimport any_lane, at_least, equal, fma, less, mask, routine, select, splat, vec
@@ -83,7 +83,7 @@ cdef inline routine log_poissons(const Block* block) noexcept nogil:
     """(k, mean) -> `log_poisson`."""
     k, mean = arguments(block)[:2]
     value = result(block, 0)
-    cdef vec[VECTORS] normaliser
+    normaliser = scratch(block)
     cdef Py_ssize_t i
     for i in range(distinct(block, k)):
         normaliser[i] = poisson_normaliser(at(k, i))

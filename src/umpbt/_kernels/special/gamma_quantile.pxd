@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, M_LN2, NAN
 
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport (
-    VECTORS, anywhere, arguments, at, bind, call, inputs, like, outputs, result, run_where, varying,
+    anywhere, arguments, at, bind, call, inputs, like, masks, outputs, result, run_where, scratch, varying,
 )
 from umpbt._kernels.simd.elementary cimport exp, expm1, is_positive, log1mexp
 from umpbt._kernels.simd.vector cimport (
@@ -49,8 +49,9 @@ cdef inline routine gamma_quantile(const Block* block) noexcept nogil:
     """(a, log p, side) -> the x with Q(a, x) = p if side > 0, else P(a, x) = p. NaN if it does not converge."""
     a, log_p, given_side = arguments(block)[:3]
     quantile = result(block, 0)
-    cdef vec[VECTORS] target, side, x, log_tail, elasticity, factorial
-    cdef mask[VECTORS] unsolved
+    target, side, x = scratch(block), scratch(block), scratch(block)
+    log_tail, elasticity, factorial = scratch(block), scratch(block), scratch(block)
+    unsolved = masks(block)
     cdef mask valid, exact, flipped, upper, solved
     cdef vec log_rest
     cdef Block trial

@@ -14,7 +14,7 @@ from libc.math cimport INFINITY, M_2_SQRTPI
 from umpbt._kernels.generated.coefficients cimport TEMME_FROM, TEMME_ROWS, temme_rows
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, distinct, inputs, like, outputs, result, run_where,
+    arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, run_where, scratch,
 )
 from umpbt._kernels.simd.elementary cimport exp, log, log1p, log_normal, log_ratio, poisson_divergence
 from umpbt._kernels.simd.polynomial cimport row_polynomial
@@ -36,11 +36,11 @@ cdef inline routine temme_tail(const Block* block) noexcept nogil:
     """T = exp(-D) (erfcx(sqrt D) / 2 +- c(eta, 1/a) / sqrt(2 pi a)), with D = a eta^2 / 2."""
     a, x = arguments(block)[:2]
     log_tail, elasticity = result(block, 0), result(block, 1)
+    spread = scratch(block)  # sqrt(2 / a)
+    density = scratch(block)  # x density(x) exp(D)
+    depth, root = scratch(block), scratch(block)  # D and its square root
+    scaled = scratch(block)  # T exp(D)
     cdef vec[TEMME_ROWS] row
-    cdef vec[VECTORS] spread  # sqrt(2 / a)
-    cdef vec[VECTORS] density  # x density(x) exp(D)
-    cdef vec[VECTORS] depth, root  # D and its square root
-    cdef vec[VECTORS] scaled  # T exp(D)
     cdef vec inverse, side
     cdef Py_ssize_t i
     for i in range(distinct(block, a)):
@@ -113,7 +113,7 @@ cdef inline routine series_tail(const Block* block) noexcept nogil:
     """P = poisson(a; x) sum_k x^k / (a + 1)_k."""
     a, x = arguments(block)[:2]
     log_tail, elasticity = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] total
+    total = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         total[i] = positive_sum(at(a, i), at(x, i))
@@ -165,7 +165,7 @@ cdef inline routine gamma_tail(const Block* block) noexcept nogil:
     """(a, x, side) -> log T and its elasticity, where T is Q if side > 0, else P. For a > 0, x >= 0 or NaN."""
     a, x, side = arguments(block)[:3]
     log_tail, elasticity = result(block, 0), result(block, 1)
-    cdef mask[VECTORS] temme, alternating, series, fraction
+    temme, alternating, series, fraction = masks(block), masks(block), masks(block), masks(block)
     cdef Block either_side
     cdef Py_ssize_t i
     for i in range(block.count):

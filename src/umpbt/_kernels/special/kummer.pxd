@@ -10,8 +10,8 @@
 
 from libc.float cimport DBL_EPSILON
 
-from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, result, run_either
+from umpbt._kernels.simd.abi cimport Block, reserve
+from umpbt._kernels.simd.block cimport arguments, at, masks, reserve, result, run_either
 from umpbt._kernels.simd.elementary cimport divergence, exp, log1p_normal, log_normal
 from umpbt._kernels.simd.polynomial cimport row_polynomial
 from umpbt._kernels.simd.vector cimport (
@@ -60,7 +60,7 @@ cdef inline Sums positive_series(vec a, vec c, vec x, vec w) noexcept nogil:
 cdef inline routine series_kummer(const Block* block) noexcept nogil:
     a, c, x = arguments(block)[:3]
     log_value, excess = result(block, 0), result(block, 1)
-    cdef Sums[VECTORS] sums
+    cdef Sums* sums = <Sums*>reserve(block.workspace, block.count * sizeof(Sums))
     cdef vec weighted
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -140,7 +140,7 @@ cdef inline mask peaks_late(vec a, vec c, vec x) noexcept nogil:
 cdef inline routine kummer(const Block* block) noexcept nogil:
     """(a, c, x) -> log 1F1(a + c; a; x) - x, and the excess. For a > 0, a + c > 0, and finite x >= 0 or NaN."""
     a, c, x = arguments(block)[:3]
-    cdef mask[VECTORS] late
+    late = masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         late[i] = peaks_late(at(a, i), at(c, i), at(x, i))

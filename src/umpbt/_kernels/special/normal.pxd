@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, M_2_SQRTPI, M_LN2, M_SQRT1_2, M_SQRT2, NAN
 
 from umpbt._kernels.generated.coefficients cimport ERFC, ERFC_CENTRE, ERFC_ROOT, ERFC_ROOT_TERMS, ERFC_TERMS
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
 from umpbt._kernels.simd.elementary cimport exp, log1mexp, log1p_normal
 from umpbt._kernels.simd.polynomial cimport long_polynomial
 from umpbt._kernels.simd.vector cimport (
@@ -46,7 +46,7 @@ cdef inline routine erfc_root(const Block* block) noexcept nogil:
     """
     log_p = arguments(block)[0]
     x = result(block, 0)
-    cdef vec[VECTORS] excess, shortfall
+    excess, shortfall = scratch(block), scratch(block)
     cdef vec u, slope, bend, root
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -67,7 +67,7 @@ cdef inline routine normal_ilogsf(const Block* block) noexcept nogil:
     """log p -> the z with P(Z > z) = p."""
     log_p = arguments(block)[0]
     z = result(block, 0)
-    cdef vec[VECTORS] both_tails
+    both_tails = scratch(block)
     cdef vec smaller_tail
     cdef mask negative
     cdef Py_ssize_t i

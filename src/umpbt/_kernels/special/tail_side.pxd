@@ -1,15 +1,15 @@
 # A method for a distribution gives whichever tail T suits it, and the sign of T's elasticity tells which that is.
 
 from umpbt._kernels.simd.abi cimport Block, Column
-from umpbt._kernels.simd.block cimport VECTORS, anywhere, at
+from umpbt._kernels.simd.block cimport anywhere, at, masks, scratch
 from umpbt._kernels.simd.elementary cimport exp_and_complement, log_complement
-from umpbt._kernels.simd.vector cimport Output, greater, less, mask, routine, select, vec
+from umpbt._kernels.simd.vector cimport Output, greater, less, routine, select
 
 
 cdef inline routine choose_tail(const Block* block, Column side, Output log_tail, Output elasticity) noexcept nogil:
     """Turn log T and its elasticity into those of the upper tail if side > 0, else the lower."""
-    cdef vec[VECTORS] tail, rest
-    cdef mask[VECTORS] other
+    tail, rest = scratch(block), scratch(block)
+    other = masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         other[i] = greater(at(side, i), 0) ^ less(elasticity[i], 0)

@@ -22,7 +22,7 @@ from libc.math cimport log1p as scalar_log1p
 from umpbt._kernels.roots.brent cimport find_root, widen_up
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, call, distinct, inputs, like, outputs, result, run_either, shared, varying,
+    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_either, scratch, shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport (
     exp, expm1, expm1_normal, is_number, is_positive, log, log1p, log1p_normal, log_complement, zero_if_finite,
@@ -95,7 +95,7 @@ cdef inline routine integrated_chord(const Block* block) noexcept nogil:
     """
     n, rest, base_rest = arguments(block)[:3]
     slope = result(block, 0)
-    cdef vec[VECTORS] weight, total
+    weight, total = scratch(block), scratch(block)
     cdef vec root, base_root, term
     cdef double step = 0.085, square, log_cosh, stretch
     cdef Py_ssize_t i
@@ -118,7 +118,7 @@ cdef inline routine integrated_chord(const Block* block) noexcept nogil:
 cdef inline routine chord(const Block* block) noexcept nogil:
     """(n, 1 - x, 1 - x0) -> the slope of h from x0 to x, over h(x0). x0 is 0 or x."""
     n, rest = arguments(block)[:2]
-    cdef mask[VECTORS] slow
+    slow = masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         slow[i] = less(at(n, i), <double>SERIES_FROM) & less(at(rest, i), 0.3)
@@ -155,7 +155,7 @@ cdef inline routine correlation_log_bf(const Block* block) noexcept nogil:
     """(r, n, rho) -> log g. For rho = +-1 it is infinite: positive if r = rho, and else negative."""
     r, given_n, rho = arguments(block)[:3]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] sizes, x, rest, log_spread
+    sizes, x, rest, log_spread = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef vec size, along
     cdef Py_ssize_t i
     n = like(sizes, given_n)
@@ -177,7 +177,7 @@ cdef inline routine boundary_residual(const Block* block) noexcept nogil:
     """(v, n, w) -> L(x) / ((n - 3/2) w) - 1, where -log(1 - x) = v w."""
     v, n, w = arguments(block)[:3]
     error = result(block, 0)
-    cdef vec[VECTORS] x, rest
+    x, rest = scratch(block), scratch(block)
     cdef vec one = splat(1)
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -195,7 +195,7 @@ cdef inline routine correlation_boundary(const Block* block) noexcept nogil:
     """
     rho, n, log_gamma = arguments(block)[:3]
     boundary = result(block, 0)
-    cdef vec[VECTORS] w, moderate, v
+    w, moderate, v = scratch(block), scratch(block), scratch(block)
     cdef vec low = splat(0.75), high = splat(1), size, r
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -218,7 +218,7 @@ cdef inline routine estimate_residual(const Block* block) noexcept nogil:
     """(v, n, r) -> the relative error in odds(r^2), if odds(x) is v times that."""
     v, n, r = arguments(block)[:3]
     error = result(block, 0)
-    cdef vec[VECTORS] rest
+    rest = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         rest[i] = scaled_odds(at(v, i), at(r, i)).rest
@@ -231,7 +231,8 @@ cdef inline routine correlation_estimate(const Block* block) noexcept nogil:
     """(r, n) -> the rho that maximises g(r, rho)."""
     given_r, given_n = arguments(block)[:2]
     rho = result(block, 0)
-    cdef vec[VECTORS] r, n, v, rest, kappa
+    r, n, v = scratch(block), scratch(block), scratch(block)
+    rest, kappa = scratch(block), scratch(block)
     cdef vec low = splat(0.65), high = splat(1), shrunk
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -252,7 +253,7 @@ cdef inline routine evidence_residual(const Block* block) noexcept nogil:
     """(odds(x), n, log gamma) -> log g / log gamma - 1 at the estimate, halved since log g's two terms cancel."""
     odds, n, log_gamma = arguments(block)[:3]
     error = result(block, 0)
-    cdef vec[VECTORS] x, rest, kappa
+    x, rest, kappa = scratch(block), scratch(block), scratch(block)
     cdef vec log_bf
     cdef Shares share
     cdef Py_ssize_t i
@@ -273,7 +274,8 @@ cdef inline routine correlation_optimum(const Block* block) noexcept nogil:
     """
     log_gamma, n = arguments(block)[:2]
     rho, critical = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] target, low, high, odds, rest, kappa
+    target, low, high = scratch(block), scratch(block), scratch(block)
+    odds, rest, kappa = scratch(block), scratch(block), scratch(block)
     cdef vec df, scale
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -294,7 +296,7 @@ cdef inline routine correlation_optimum(const Block* block) noexcept nogil:
 cdef inline routine correlation_logsf(const Block* block) noexcept nogil:
     """(r, n, side) -> `t_logsf` of its t. An r outside its range counts as the nearer end."""
     r, n, side = arguments(block)[:3]
-    cdef vec[VECTORS] t, df
+    t, df = scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(distinct(block, n)):
         df[i] = checked_size(at(n, i)) - 2.0
@@ -307,7 +309,7 @@ cdef inline routine correlation_quantile(const Block* block) noexcept nogil:
     """(alpha, n) -> the r that the null exceeds with probability alpha."""
     alpha, n = arguments(block)[:2]
     r = result(block, 0)
-    cdef vec[VECTORS] both_tails, df
+    both_tails, df = scratch(block), scratch(block)
     cdef vec one = splat(1), size
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -326,7 +328,8 @@ cdef inline routine outer_tail(const Block* block) noexcept nogil:
     """
     r, n, rho = arguments(block)[:3]
     total = result(block, 0)
-    cdef vec[VECTORS] start, scale, log_factor, term, rest, slope
+    start, scale, log_factor = scratch(block), scratch(block), scratch(block)
+    term, rest, slope = scratch(block), scratch(block), scratch(block)
     cdef vec one = splat(1), df, odds, tanh, growth, rise, fall, excess, tilted
     cdef double step = 0.0875, decay, node
     cdef mask unfinished
@@ -362,8 +365,8 @@ cdef inline routine correlation_power(const Block* block) noexcept nogil:
     """(r, n, rho) -> P(R > r). For r < rho it is 1 less the other tail."""
     given_r, given_n, given_rho = arguments(block)[:3]
     power = result(block, 0)
-    cdef vec[VECTORS] r, sizes, rho
-    cdef mask[VECTORS] empty
+    r, sizes, rho = scratch(block), scratch(block), scratch(block)
+    empty = masks(block)
     cdef vec sign
     cdef Py_ssize_t i
     n = like(sizes, given_n)

@@ -11,7 +11,7 @@ from umpbt._kernels.chi2.factor cimport greatest_argument
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.roots.bracket cimport find_positive_root
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
 from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log, zero_if_finite
 from umpbt._kernels.simd.vector cimport (
     at_least, at_most, equal, fabs, fma, less, mask, maximum, minimum, routine, select, sqrt, vec,
@@ -24,8 +24,7 @@ cdef inline routine kummer_of_df(const Block* block) noexcept nogil:
     """(x, dfn, dfd) -> log 1F1(a + c; a; x) - x, and Kummer's excess."""
     x, dfn, dfd = arguments(block)[:3]
     log_value, excess = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] half_dfn, half_dfd
-    a, c = half_df(block, dfn, half_dfn), half_df(block, dfd, half_dfd)
+    a, c = half_df(block, dfn), half_df(block, dfd)
     call(kummer, block, inputs(a, c, x), outputs(log_value, excess))
 
 
@@ -33,7 +32,7 @@ cdef inline routine f_log_bf(const Block* block) noexcept nogil:
     """(f, dfn, dfd, theta) -> log g."""
     f, dfn, dfd, theta = arguments(block)[:4]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] x, rest, excess
+    x, rest, excess = scratch(block), scratch(block), scratch(block)
     cdef vec mean
     cdef mask valid
     cdef Shares share
@@ -72,7 +71,7 @@ cdef inline routine f_boundary(const Block* block) noexcept nogil:
     """
     theta, dfn, dfd, log_gamma = arguments(block)[:4]
     boundary = result(block, 0)
-    cdef vec[VECTORS] guess
+    guess = scratch(block)
     cdef vec z
     cdef mask everywhere
     cdef Py_ssize_t i
@@ -94,7 +93,7 @@ cdef inline routine f_excess_residual(const Block* block) noexcept nogil:
     """(x, dfn, dfd, F - 1) -> Kummer's excess, relative to F - 1, less 1."""
     x, dfn, dfd, target = arguments(block)[:4]
     error = result(block, 0)
-    cdef vec[VECTORS] log_value, excess
+    log_value, excess = scratch(block), scratch(block)
     cdef Py_ssize_t i
     call(kummer_of_df, block, inputs(x, dfn, dfd), outputs(log_value, excess))
     for i in range(block.count):
@@ -104,7 +103,7 @@ cdef inline routine f_excess_residual(const Block* block) noexcept nogil:
 cdef inline routine f_evidence_residual(const Block* block) noexcept nogil:
     x, dfn, dfd, log_gamma = arguments(block)[:4]
     error = result(block, 0)
-    cdef vec[VECTORS] log_value, excess
+    log_value, excess = scratch(block), scratch(block)
     cdef vec log_bf
     cdef Py_ssize_t i
     call(kummer_of_df, block, inputs(x, dfn, dfd), outputs(log_value, excess))
@@ -124,7 +123,7 @@ cdef inline routine f_optimum(const Block* block) noexcept nogil:
     """(log gamma, dfn, dfd) -> the theta that minimises r, and r there. For log gamma > 0."""
     log_gamma, dfn, dfd = arguments(block)[:3]
     theta, critical = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] guess, x, log_value, excess
+    guess, x, log_value, excess = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         guess[i] = optimum_guess(at(log_gamma, i), at(dfn, i), at(dfd, i))
@@ -144,7 +143,7 @@ cdef inline routine f_maximum(const Block* block) noexcept nogil:
     """
     f, dfn, dfd = arguments(block)[:3]
     theta, log_bf = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] guess, excess, x
+    guess, excess, x = scratch(block), scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         excess[i] = select(is_positive(at(f, i) - 1.0), at(f, i) - 1.0, NAN)
@@ -162,7 +161,7 @@ cdef inline routine f_match(const Block* block) noexcept nogil:
     """(alpha, dfn, dfd) -> theta, log gamma and the critical value at that size. theta is 0 if no UMPBT exists."""
     alpha, dfn, dfd = arguments(block)[:3]
     theta, log_gamma, critical = result(block, 0), result(block, 1), result(block, 2)
-    cdef vec[VECTORS] log_alpha
+    log_alpha = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         log_alpha[i] = select(less(at(alpha, i), 1), log(at(alpha, i)), NAN)

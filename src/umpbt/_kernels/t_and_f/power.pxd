@@ -13,7 +13,8 @@ from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.generated.coefficients cimport EXPM1, EXPM1_TERMS
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    VECTORS, arguments, at, bind, call, distinct, inputs, like, outputs, result, run_either, shared, varies, varying,
+    arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, run_either, scratch, shared, varies,
+    varying,
 )
 from umpbt._kernels.simd.elementary cimport divergence, exp, expm1_normal, hypot, is_finite, log, log_normal, nearest
 from umpbt._kernels.simd.polynomial cimport long_polynomial
@@ -56,8 +57,8 @@ cdef inline vec mixture_series(vec a, vec c, vec part, vec mean, double k, vec e
 cdef inline routine summed_mixture(const Block* block) noexcept nogil:
     a, c, odds, mean, shared_first = arguments(block)[:5]
     value = result(block, 0)
+    shape, log_tail, elasticity = scratch(block), scratch(block), scratch(block)
     cdef Column tails = a if varies(a) else c if varies(c) else odds  # shared only if all are, as for one design
-    cdef vec[VECTORS] shape, log_tail, elasticity
     cdef vec one = splat(1), first = at(shared_first, 0), normaliser = poisson_normaliser(first), part, total, log_first
     cdef Block first_tail
     cdef Py_ssize_t i
@@ -78,7 +79,7 @@ cdef inline routine summed_mixture(const Block* block) noexcept nogil:
 cdef inline routine sampled_mixture(const Block* block) noexcept nogil:
     a, c, odds, mean = arguments(block)[:4]
     total = result(block, 0)
-    cdef vec[VECTORS] centre, shape, log_tail, elasticity
+    centre, shape, log_tail, elasticity = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef vec one = splat(1), step, k, gap, log_weight
     cdef int n
     cdef Py_ssize_t i
@@ -98,7 +99,7 @@ cdef inline routine sampled_mixture(const Block* block) noexcept nogil:
 cdef inline routine mixture(const Block* block) noexcept nogil:
     """(a, c, odds, mean, first) -> S(first), for a shared `first`."""
     a, c, odds, mean = arguments(block)[:4]
-    cdef mask[VECTORS] late
+    late = masks(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         late[i] = greater(largest_term(at(a, i), at(c, i), at(odds, i), at(mean, i)), <double>SERIES_PEAK)
@@ -109,10 +110,10 @@ cdef inline routine f_power(const Block* block) noexcept nogil:
     """(f, dfn, dfd, theta) -> P(F > f)."""
     f, dfn, dfd, theta = arguments(block)[:4]
     power = result(block, 0)
-    cdef vec[VECTORS] half_dfn, half_dfd, odds, mean
+    odds, mean = scratch(block), scratch(block)
     cdef vec zero = splat(0)
     cdef Py_ssize_t i
-    a, c = half_df(block, dfn, half_dfn), half_df(block, dfd, half_dfd)
+    a, c = half_df(block, dfn), half_df(block, dfd)
     for i in range(block.count):
         odds[i] = select(at_least(at(f, i), 0), at(f, i) * odds_per_f(at(dfn, i), at(dfd, i)), NAN)
         mean[i] = select(at_least(at(theta, i), 0) & is_finite(at(theta, i)), 0.5 * fabs(at(theta, i)), NAN)
@@ -125,10 +126,10 @@ cdef inline routine t_mixture(const Block* block) noexcept nogil:
     """(t, df, theta) -> P(T > t), for t >= 0. The two sums would cancel for theta < 0."""
     t, df, theta = arguments(block)[:3]
     power = result(block, 0)
-    cdef vec[VECTORS] halves, odds, mean, even, odd
+    odds, mean, even, odd = scratch(block), scratch(block), scratch(block), scratch(block)
     cdef vec zero = splat(0), half = splat(0.5), tangent, size
     cdef Py_ssize_t i
-    c, squares = half_df(block, df, halves), like(odds, df if varies(df) else t)
+    c, squares = half_df(block, df), like(odds, df if varies(df) else t)
     for i in range(block.count):
         tangent, size = t_tangent(at(t, i), at(df, i)), minimum(fabs(at(theta, i)), 1e154)  # its square is finite
         odds[i], mean[i] = tangent * tangent, select(is_finite(at(theta, i)), 0.5 * size * size, NAN)
@@ -159,9 +160,10 @@ cdef inline routine t_opposite(const Block* block) noexcept nogil:
     """
     t, given_df, theta = arguments(block)[:3]
     total = result(block, 0)
-    cdef vec[VECTORS] df, shift, peak, step, growth, z, weight
-    cdef vec[VECTORS] stretch  # expm1(-1.8 v)
-    cdef mask[VECTORS] summing  # each element stops by itself, whatever its neighbours do
+    df, shift, peak, step = scratch(block), scratch(block), scratch(block), scratch(block)
+    growth, z, weight = scratch(block), scratch(block), scratch(block)
+    stretch = scratch(block)  # expm1(-1.8 v)
+    summing = masks(block)  # each element stops by itself, whatever its neighbours do
     cdef vec shape, scale, pull, y, x, s, excess, term
     cdef mask unfinished
     cdef Py_ssize_t i
@@ -205,8 +207,8 @@ cdef inline routine t_power(const Block* block) noexcept nogil:
     """(t, df, theta) -> P(T > t), for |t| <= 1e150. For t < 0 it is 1 less the other tail."""
     t, df, theta = arguments(block)[:3]
     power = result(block, 0)
-    cdef vec[VECTORS] size, shift
-    cdef mask[VECTORS] opposite
+    size, shift = scratch(block), scratch(block)
+    opposite = masks(block)
     cdef Block mirrored
     cdef Py_ssize_t i
     for i in range(block.count):

@@ -9,7 +9,7 @@ from libc.math cimport NAN
 
 from umpbt._kernels.roots.bracket cimport find_positive_root
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, shared, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, shared, varying
 from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log
 from umpbt._kernels.simd.vector cimport (
     at_least, copysign, equal, fabs, fma, greater, less, maximum, minimum, routine, select, splat, sqrt, vec,
@@ -29,8 +29,8 @@ cdef inline routine t_log_bf(const Block* block) noexcept nogil:
     """(t, df, theta) -> log g."""
     t, df, theta = arguments(block)[:3]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] z, slope
-    cdef vec[VECTORS] rest  # sqrt(theta^2 - max(z, 0)^2)
+    z, slope = scratch(block), scratch(block)
+    rest = scratch(block)  # sqrt(theta^2 - max(z, 0)^2)
     cdef vec checked, tangent, cosine, size
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -48,7 +48,7 @@ cdef inline routine t_mixture_log_bf(const Block* block) noexcept nogil:
     """(t, df, theta) -> the log of the mean of g(t, theta) and g(t, -theta), which is F's. For |theta| <= 1e150."""
     t, df, theta = arguments(block)[:3]
     log_bf = result(block, 0)
-    cdef vec[VECTORS] f, square
+    f, square = scratch(block), scratch(block)
     cdef vec one = splat(1)
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -75,7 +75,7 @@ cdef inline routine t_boundary(const Block* block) noexcept nogil:
     """(theta, df, log gamma) -> r(theta), which is infinite if g never crosses gamma."""
     theta, df, log_gamma = arguments(block)[:3]
     boundary = result(block, 0)
-    cdef vec[VECTORS] limit, guess, mirrored
+    limit, guess, mirrored = scratch(block), scratch(block), scratch(block)
     cdef vec zero
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -91,7 +91,7 @@ cdef inline routine t_critical_residual(const Block* block) noexcept nogil:
     """(df z / e) / t^2 - 1, halved."""
     z, df, t = arguments(block)[:3]
     error = result(block, 0)
-    cdef vec[VECTORS] log_value, e
+    log_value, e = scratch(block), scratch(block)
     cdef Py_ssize_t i
     call(chi_mgf, block, inputs(df, z), outputs(log_value, e))
     for i in range(block.count):
@@ -102,7 +102,7 @@ cdef inline routine t_evidence_residual(const Block* block) noexcept nogil:
     """log g / log gamma - 1, halved."""
     z, df, log_gamma = arguments(block)[:3]
     error = result(block, 0)
-    cdef vec[VECTORS] log_value, e
+    log_value, e = scratch(block), scratch(block)
     cdef Py_ssize_t i
     call(chi_mgf, block, inputs(df, z), outputs(log_value, e))
     for i in range(block.count):
@@ -116,7 +116,8 @@ cdef inline routine t_optimum(const Block* block) noexcept nogil:
     """
     log_gamma, df = arguments(block)[:2]
     theta, critical = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] target, guess, z, log_value, e
+    target, guess, z = scratch(block), scratch(block), scratch(block)
+    log_value, e = scratch(block), scratch(block)
     cdef vec normal_theta, root
     cdef Py_ssize_t i
     for i in range(block.count):
@@ -134,7 +135,7 @@ cdef inline routine t_maximum(const Block* block) noexcept nogil:
     """(t, df) -> the theta that maximises g(t, theta), and log g there. For t >= 0."""
     t, df = arguments(block)[:2]
     theta, log_bf = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] guess, z
+    guess, z = scratch(block), scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         guess[i] = select(is_positive(at(t, i)), at(t, i) * sine(at(t, i), at(df, i)), NAN)
@@ -148,7 +149,7 @@ cdef inline routine t_match(const Block* block) noexcept nogil:
     """(alpha, df) -> theta, log gamma and the critical value for an upper tail of that size; 0 if no UMPBT exists."""
     alpha, df = arguments(block)[:2]
     theta, log_gamma, critical = result(block, 0), result(block, 1), result(block, 2)
-    cdef vec[VECTORS] both_tails, f
+    both_tails, f = scratch(block), scratch(block)
     cdef vec one = splat(1)
     cdef Py_ssize_t i
     for i in range(block.count):

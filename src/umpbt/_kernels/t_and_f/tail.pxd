@@ -6,7 +6,7 @@ from libc.math cimport M_LN2, NAN
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.roots.bracket cimport find_positive_root
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport VECTORS, arguments, at, call, inputs, outputs, result, shared, varying
+from umpbt._kernels.simd.block cimport arguments, at, call, inputs, masks, outputs, result, scratch, shared, varying
 from umpbt._kernels.simd.elementary cimport MOST_ORDINARY, log, log1mexp
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, fabs, fma, greater, less, mask, minimum, routine, select, splat, sqrt, vec,
@@ -46,7 +46,7 @@ cdef inline routine upper_beta_tail(const Block* block) noexcept nogil:
     """(a, c, p, q) -> the log tail above the odds p q, and its elasticity. Beyond float64 the tail is odds^-c."""
     a, c, p, q = arguments(block)[:4]
     log_tail, elasticity = result(block, 0), result(block, 1)
-    cdef vec[VECTORS] part, rest
+    part, rest = scratch(block), scratch(block)
     cdef vec upper = splat(1), beyond
     cdef double far = 1e290  # odds whose 1 - u is still a normal number, with digits to spare
     cdef Shares share
@@ -65,9 +65,9 @@ cdef inline routine f_logsf(const Block* block) noexcept nogil:
     """(f, dfn, dfd) -> log P(F > f)."""
     f, dfn, dfd = arguments(block)[:3]
     log_p = result(block, 0)
-    cdef vec[VECTORS] half_dfn, half_dfd, scale, elasticity
+    scale, elasticity = scratch(block), scratch(block)
     cdef Py_ssize_t i
-    a, c = half_df(block, dfn, half_dfn), half_df(block, dfd, half_dfd)
+    a, c = half_df(block, dfn), half_df(block, dfd)
     for i in range(block.count):
         scale[i] = select(at_least(at(f, i), 0), odds_per_f(at(dfn, i), at(dfd, i)), NAN)
     call(upper_beta_tail, block, inputs(a, c, f, varying(scale)), outputs(log_p, elasticity))
@@ -80,12 +80,12 @@ cdef inline routine t_logsf(const Block* block) noexcept nogil:
     """
     t, df, side = arguments(block)[:3]
     log_p = result(block, 0)
-    cdef vec[VECTORS] halves, tangent, elasticity
-    cdef mask[VECTORS] vast
+    tangent, elasticity = scratch(block), scratch(block)
+    vast = masks(block)
     cdef vec a = splat(0.5), halvings, value
     cdef mask inward
     cdef Py_ssize_t i
-    c = half_df(block, df, halves)
+    c = half_df(block, df)
     for i in range(block.count):
         vast[i] = greater(fabs(at(t, i)), MOST_ORDINARY)
         tangent[i] = t_tangent(select(vast[i], 0.25 * at(t, i), at(t, i)), at(df, i))
@@ -110,7 +110,7 @@ cdef inline routine f_quantile(const Block* block) noexcept nogil:
     """(log p, dfn, dfd) -> the f with P(F > f) = p, for 0 < p < 1. The guess takes log F to be normal."""
     log_p, dfn, dfd = arguments(block)[:3]
     f = result(block, 0)
-    cdef vec[VECTORS] guess
+    guess = scratch(block)
     cdef vec square
     cdef Py_ssize_t i
     for i in range(block.count):

@@ -4,8 +4,10 @@ cimport cython
 cimport numpy as cnp
 from libc.math cimport INFINITY
 
+from umpbt._kernels.simd.abi cimport Watch, Workspace, must_stop, reserve
 from umpbt._kernels.simd.loop cimport raised_flags, restore_flags
 from umpbt._kernels.simd.vector cimport LANES, any_lane, lane, maximum, minimum, routine, select, splat, vec
+from umpbt._kernels.simd.workspace cimport begin_call, end_call
 from umpbt._kernels.tables.quadratic_form cimport ASYMMETRIC, INDEFINITE, MAX_ORDER, factorise, quadratic_form
 from umpbt._kernels.tables.stacks cimport Stack, any_invalid, as_stack, prefetch_tile, read_tile
 from umpbt._kernels.tables.statistics cimport (
@@ -13,7 +15,10 @@ from umpbt._kernels.tables.statistics cimport (
 )
 from umpbt._kernels.tables.wide cimport wide_contingency, wide_goodness_of_fit
 
+from umpbt._kernels import cancel
+
 cnp.import_array()
+cdef object check_cancelled = cancel.check_cancelled
 
 cdef enum:
     TILE_CELLS = 256  # a larger table is read along its longer side
@@ -65,13 +70,18 @@ cdef inline void record(
             scan.sparse[first + k] = lane(select(summary.sparse, 1, 0), k) != 0
 
 
-cdef routine run_tiles(const Scan* scan, Py_ssize_t start, Py_ssize_t stop, Findings* found) noexcept nogil:
-    cdef vec cells[TILE_CELLS]
-    cdef vec weights[TILE_CELLS]
-    cdef vec totals[TILE_CELLS + 1]
+cdef inline vec* vectors_in(Workspace* workspace, Py_ssize_t count) noexcept nogil:
+    return <vec*>reserve(workspace, count * sizeof(vec))
+
+
+cdef routine run_tiles(
+    const Scan* scan, Py_ssize_t start, Py_ssize_t stop, Findings* found, Workspace* workspace
+) noexcept nogil:
     cdef Py_ssize_t count, k, first = start, rows = scan.counts.rows, columns = scan.counts.columns
+    cells, weights = vectors_in(workspace, rows * columns), vectors_in(workspace, rows * columns)
+    totals = vectors_in(workspace, TILE_CELLS + 1)
     cdef Summary summary
-    while first < stop:
+    while first < stop and not must_stop(&workspace.watch, rows * columns * LANES):
         count = min(<Py_ssize_t>LANES, stop - first)
         read_tile(&scan.counts, first, count, <double*>cells)
         prefetch_tile(&scan.counts, first + LOOKAHEAD * LANES)
@@ -89,7 +99,7 @@ cdef routine run_tiles(const Scan* scan, Py_ssize_t start, Py_ssize_t stop, Find
 
 
 cdef routine run_wide(
-    const Scan* scan, Py_ssize_t start, Py_ssize_t stop, double* totals, Findings* found
+    const Scan* scan, Py_ssize_t start, Py_ssize_t stop, double* totals, Findings* found, Watch* watch
 ) noexcept nogil:
     cdef Stack counts = scan.counts
     cdef Py_ssize_t table, k, rows = counts.rows, columns = counts.columns
@@ -105,9 +115,13 @@ cdef routine run_wide(
         margins[0], margins[1] = column_totals, row_totals
     for table in range(start, stop):
         if scan.weights.data == NULL:
-            summary = wide_contingency(&counts, table, scan.method, margins[0], margins[1], &found.invalid)
+            summary = wide_contingency(&counts, table, scan.method, margins[0], margins[1], &found.invalid, watch)
         else:
-            summary = wide_goodness_of_fit(&counts, &scan.weights, table, scan.method, row_totals, &found.invalid)
+            summary = wide_goodness_of_fit(
+                &counts, &scan.weights, table, scan.method, row_totals, &found.invalid, watch
+            )
+        if must_stop(watch, 1):
+            return
         record(scan, table, 1, summary, found)
         for k in range(scan.lines):
             scan.totals[k * scan.tables + table] = row_totals[k] if k < rows else column_totals[k - rows]
@@ -152,16 +166,16 @@ cdef class TableStatistics:
         cdef Py_ssize_t start = part.start, stop = part.stop
         cdef Findings found = Findings(invalid=False, least_df=splat(INFINITY), most_df=splat(0))
         cdef cnp.npy_intp room = self.scan.lines + 2 * LANES + 1  # a wide table's margins, each padded to whole vectors
-        cdef cnp.ndarray scratch
+        cdef cnp.ndarray margins = None if self.tiled else cnp.PyArray_EMPTY(1, &room, cnp.NPY_DOUBLE, False)
+        cdef Workspace* workspace = begin_call(<void*>check_cancelled)
         cdef int k, flags = raised_flags()
-        if self.tiled:
-            with nogil:
-                run_tiles(&self.scan, start, stop, &found)
-        else:
-            scratch = cnp.PyArray_EMPTY(1, &room, cnp.NPY_DOUBLE, False)
-            with nogil:
-                run_wide(&self.scan, start, stop, <double*>scratch.data, &found)
+        with nogil:
+            if self.tiled:
+                run_tiles(&self.scan, start, stop, &found, workspace)
+            else:
+                run_wide(&self.scan, start, stop, <double*>margins.data, &found, &workspace.watch)
         restore_flags(flags)
+        end_call(workspace)
         with cython.critical_section(self):
             self.any_invalid |= found.invalid
             for k in range(LANES):
@@ -173,14 +187,14 @@ def quadratic_forms(
     cnp.ndarray vectors, cnp.ndarray matrices, double asymmetry, double least_pivot, double[::1] forms
 ):
     """Fill `forms` with x' M^-1 x, or a matrix's fault, from aligned arrays of shapes (n, 1, k) and (n, k, k)."""
-    cdef vec x[MAX_ORDER]
-    cdef vec factor[MAX_ORDER * MAX_ORDER]
     cdef Stack left = as_stack(vectors), middle = as_stack(matrices)
+    cdef Workspace* workspace = begin_call(<void*>check_cancelled)
+    x, factor = vectors_in(workspace, MAX_ORDER), vectors_in(workspace, MAX_ORDER * MAX_ORDER)
     cdef Py_ssize_t count, first = 0
     cdef vec fault = splat(0)
     cdef int flags = raised_flags()
     with nogil:
-        while first < forms.shape[0]:
+        while first < forms.shape[0] and not must_stop(&workspace.watch, middle.rows * middle.rows * LANES):
             count = min(<Py_ssize_t>LANES, forms.shape[0] - first)
             if first == 0 or middle.table_step:
                 read_tile(&middle, first, count, <double*>factor)
@@ -189,3 +203,4 @@ def quadratic_forms(
             write(&forms[first], quadratic_form(x, factor, middle.rows, fault), count)
             first += count
     restore_flags(flags)
+    end_call(workspace)

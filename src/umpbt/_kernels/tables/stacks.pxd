@@ -3,10 +3,8 @@
 cimport numpy as cnp
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
+from umpbt._kernels.simd.abi cimport CACHE_LINE
 from umpbt._kernels.simd.vector cimport LANES, any_lane, floor, greater, less, load, mask, nowhere, prefetch, vec
-
-cdef enum:
-    CACHE_LINE = 64  # bytes
 
 ctypedef fused number:
     double

@@ -2,13 +2,15 @@
 
 from libc.string cimport memset
 
-from umpbt._kernels.simd.abi cimport BLOCK_SIZE
-from umpbt._kernels.simd.block cimport VECTORS
+from umpbt._kernels.simd.abi cimport BLOCK_SIZE, Watch, must_stop
 from umpbt._kernels.simd.vector cimport LANES, any_lane, greater, lane, load, splat, store, vec
 from umpbt._kernels.tables.stacks cimport Stack, any_invalid, read_run
 from umpbt._kernels.tables.statistics cimport (
     LIKELIHOOD_RATIO, Method, Statistic, Summary, RunningSums, add_row, begin_sums, occupied, settle, sum_of, summarise,
 )
+
+cdef enum:
+    VECTORS = BLOCK_SIZE // LANES
 
 
 cdef struct WideTable:
@@ -20,6 +22,7 @@ cdef struct WideTable:
     const double* column_totals
     vec n  # the sum of the column totals
     vec df
+    Watch* watch
 
 
 cdef inline vec across(vec x) noexcept nogil:
@@ -51,6 +54,8 @@ cdef inline RunningSums sum_wide(const WideTable* table, Statistic statistic, bi
     cdef Py_ssize_t i, block, count
     for i in range(table.counts.rows):
         for block in range(blocks_in_row(table.counts)):
+            if must_stop(table.watch, BLOCK_SIZE):
+                return sums
             count = read_block(table.counts, table.place, i, block, run)
             if table.weights:
                 read_block(table.weights, table.place, i, block, weight_run)
@@ -71,7 +76,8 @@ cdef inline Summary test_wide(const WideTable* table, vec total, Method method) 
 
 
 cdef inline Summary wide_contingency(
-    const Stack* stack, Py_ssize_t table, Method method, double* row_totals, double* column_totals, bint* invalid
+    const Stack* stack, Py_ssize_t table, Method method, double* row_totals, double* column_totals, bint* invalid,
+    Watch* watch,
 ) noexcept nogil:
     """Test one table for independence. `column_totals` has room to be padded to whole vectors."""
     cdef vec run[VECTORS]
@@ -84,6 +90,8 @@ cdef inline Summary wide_contingency(
     for i in range(stack.rows):
         partial = splat(0)
         for block in range(blocks_in_row(stack)):
+            if must_stop(watch, BLOCK_SIZE):
+                break
             count, totals = read_block(stack, table, i, block, run), column_totals + block * BLOCK_SIZE
             invalid[0] |= any_invalid(<double*>run, count)
             for k in range(count):
@@ -94,13 +102,14 @@ cdef inline Summary wide_contingency(
         rows += row_totals[i] > 0
     cdef WideTable wide = WideTable(
         counts=stack, weights=NULL, place=table, row_totals=row_totals, column_totals=column_totals, n=splat(total),
-        df=(rows - 1.0) * (across(occupied(column_totals, vectors)) - 1.0),
+        df=(rows - 1.0) * (across(occupied(column_totals, vectors)) - 1.0), watch=watch,
     )
     return test_wide(&wide, wide.n, method)
 
 
 cdef inline Summary wide_goodness_of_fit(
-    const Stack* stack, const Stack* weights, Py_ssize_t table, Method method, double* total, bint* invalid
+    const Stack* stack, const Stack* weights, Py_ssize_t table, Method method, double* total, bint* invalid,
+    Watch* watch,
 ) noexcept nogil:
     """Test one row of counts against its probabilities or expected counts."""
     cdef vec run[VECTORS]
@@ -108,6 +117,8 @@ cdef inline Summary wide_goodness_of_fit(
     cdef Py_ssize_t block, count
     cdef vec n = splat(0), weight = splat(0), categories = splat(0)
     for block in range(blocks_in_row(stack)):
+        if must_stop(watch, BLOCK_SIZE):
+            break
         count = read_block(stack, table, 0, block, run)
         read_block(weights, table, 0, block, weight_run)
         invalid[0] |= any_invalid(<double*>run, count)
@@ -117,6 +128,6 @@ cdef inline Summary wide_goodness_of_fit(
     total[0] = lane(across(n), 0)
     cdef WideTable wide = WideTable(
         counts=stack, weights=weights, place=table, row_totals=total, column_totals=NULL, n=across(weight),
-        df=across(categories) - 1.0,
+        df=across(categories) - 1.0, watch=watch,
     )
     return test_wide(&wide, splat(total[0]), method)

@@ -100,9 +100,10 @@ cdef inline vec advance(Search* search, vec x, vec f, double noise, Output root)
     cdef vec tolerance = fma(fabs(search.best), DBL_EPSILON, DBL_MIN)
     cdef mask alive = search.unsolved & is_number(f)
     cdef mask solved = alive & (at_most(fabs(half), tolerance) | at_most(fabs(search.f_best), noise))
-    root[0] = select(solved, search.best, root[0])
-    search.unsolved = alive & ~solved
-    return select(search.unsolved, propose(search, half, tolerance), x)
+    x = select(alive & ~solved, propose(search, half, tolerance), x)
+    # Last, since the compiler cannot tell that this store leaves the search alone.
+    search.unsolved, root[0] = alive & ~solved, select(solved, search.best, root[0])
+    return x
 
 
 cdef inline void bind_residual(Block* trial, const Block* block, Column x, Inputs parameters, void* f) noexcept nogil:

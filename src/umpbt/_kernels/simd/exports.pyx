@@ -21,13 +21,28 @@ cdef inline mask outside(vec x, Bounds bounds) noexcept nogil:
     return found | less(floor(x), x) if bounds.whole else found
 
 
+cdef inline mask nan_among(const double* data, Py_ssize_t count) noexcept nogil:
+    """In so many vectors. A sum of sizes is NaN only if a term is, and adding is quicker than comparing."""
+    cdef vec even = splat(0), odd = splat(0)
+    cdef Py_ssize_t i
+    for i in range(count // 2):
+        even += fabs(load(data + 2 * i * LANES))
+        odd += fabs(load(data + (2 * i + 1) * LANES))
+    if count % 2:
+        even += fabs(load(data + (count - 1) * LANES))
+    return elementary.is_nan(even + odd)
+
+
 cdef bint any_outside(const double* data, Py_ssize_t size, Bounds bounds) noexcept nogil:
     cdef mask found = nowhere()
     cdef Py_ssize_t i, full = size // LANES
-    if bounds.low == -INFINITY and bounds.high == INFINITY and bounds.missing and not bounds.whole:
-        return False
-    for i in range(full):
-        found |= outside(load(data + i * LANES), bounds)
+    if bounds.low == -INFINITY and bounds.high == INFINITY and not bounds.whole:
+        if bounds.missing:
+            return False
+        found = nan_among(data, full)
+    else:
+        for i in range(full):
+            found |= outside(load(data + i * LANES), bounds)
     for i in range(full * LANES, size):
         found |= outside(splat(data[i]), bounds)
     return any_lane(found)

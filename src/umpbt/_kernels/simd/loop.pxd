@@ -1,10 +1,11 @@
 # Feeding a kernel: from NumPy's strided arrays, or from one number per argument.
 
 from libc.math cimport INFINITY
+from libc.stdint cimport uintptr_t
 
 from umpbt._kernels.simd.abi cimport (
-    BLOCK_SIZE, MAX_ARRAYS, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Bounds, Column, Kernel,
-    Lookahead, Scan, Workspace, must_stop, reserve,
+    BLOCK_SIZE, CACHE_LINE, MAX_ARRAYS, MAX_INPUTS, MAX_LANES, MAX_OUTPUTS, SHARED, STREAMS, VARYING, Block, Bounds,
+    Column, Kernel, Lookahead, Scan, Workspace, must_stop, reserve,
 )
 from umpbt._kernels.simd.workspace cimport borrow, give_back, new_watch, prepare
 
@@ -98,6 +99,11 @@ cdef inline Lookahead* aim(
     return ahead if used else NULL
 
 
+cdef inline Py_ssize_t short_of_a_line(const char* address) noexcept nogil:
+    """The number of elements from here to the start of a cache line."""
+    return -<uintptr_t>address % CACHE_LINE // sizeof(double)
+
+
 cdef inline bint run_strided(
     const Loop* loop, char** data, const Py_ssize_t* steps, Py_ssize_t size, Scan scan, Workspace* workspace
 ) noexcept nogil:
@@ -112,6 +118,8 @@ cdef inline bint run_strided(
     cdef Block block
     cdef Lookahead ahead
     cdef Py_ssize_t i, length, start = 0, most = BLOCK_SIZE
+    # After a short first block, no vector of a long output straddles two cache lines. Most inputs lie likewise.
+    cdef Py_ssize_t lead = short_of_a_line(data[loop.inputs]) if size > 16 * BLOCK_SIZE else 0
     cdef bint aliased = False, gave_nan = False, direct
     cdef int j, k, flags = raised_flags()
 
@@ -125,7 +133,7 @@ cdef inline bint run_strided(
 
     block.inputs, block.outputs, block.workspace = loop.inputs, loop.outputs, workspace
     while start < size:
-        length = min(most, size - start)
+        length = min(most, lead if start < lead else size - start)
         block.count = (length + loop.lanes - 1) // loop.lanes
         direct = length == block.count * loop.lanes
         for k in range(loop.inputs):
@@ -147,7 +155,7 @@ cdef inline bint run_strided(
                 block.out[k - loop.inputs] = buffers + k * BLOCK_SIZE
         block.ahead = NULL
         if start + 2 * BLOCK_SIZE <= size:
-            block.ahead = aim(&ahead, data, steps, loop.inputs + loop.outputs, start + BLOCK_SIZE)
+            block.ahead = aim(&ahead, data, steps, loop.inputs + loop.outputs, start + length)
         loop.kernel(&block)
         workspace.top = top
         if must_stop(&workspace.watch, BLOCK_SIZE):

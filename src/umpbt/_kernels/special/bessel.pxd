@@ -15,7 +15,7 @@ from umpbt._kernels.generated.coefficients cimport (
 from umpbt._kernels.simd.abi cimport Block, Kernel
 from umpbt._kernels.simd.block cimport (
     arguments, at, bind, call, distinct, inputs, like, look_ahead, masks, outputs, result, run_among, run_by, run_if,
-    run_mostly, scratch, shared, varying,
+    run_mostly, scratch, shared, varies, varying,
 )
 from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, hypot, is_number, log, log1p, log1p_normal, log_ratio
 from umpbt._kernels.simd.polynomial cimport polynomial
@@ -94,13 +94,16 @@ cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
         far[i] = greater(z2[i], at(like(reach, b), i))
         any_far |= far[i]
     bind(&squared, block, inputs(b, varying(z2)), outputs(value))
-    if any_lane(any_far):
+    if not any_lane(any_far):
+        near_log_0f1(&squared)
+        return
+    if varies(b):
         for i in range(block.count):
             high[i] = is_high_order(at(b, i))
         run_among(debye_log_0f1, high_order_log_0f1, series_log_0f1, &squared, far, high)
-        run_if(is_vast, varying(z2), vast_log_0f1, block)
     else:
-        near_log_0f1(&squared)
+        run_mostly(debye_log_0f1, near_log_0f1, &squared, far)
+    run_if(is_vast, varying(z2), vast_log_0f1, block)
 
 
 cdef inline vec cosh_excess(vec z2) noexcept nogil:

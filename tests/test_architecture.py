@@ -15,6 +15,7 @@ LAYERS = [
     "plot",
     "simulation",
     "pooling",
+    "sequential",
     "planning",
     "existence",
     "bayes",

@@ -30,3 +30,7 @@ assert_type(umpbt.contingency_test([[1, 2], [3, 4]]).to_frame(), pd.DataFrame)
 assert_type(umpbt.combine(umpbt.CohensD([20, 30]), y).by_study(), pd.DataFrame)
 assert_type(umpbt.compare_models(y, df=[1, 2], n=50).log_bf, NDArray[np.float64])
 assert_type(umpbt.select_variables(pd.DataFrame(), "y", always=["age"]).inclusion, NDArray[np.float64])
+
+plan = umpbt.sequential_design(umpbt.CohensD, range(2, 31), alpha=0.005)
+assert_type(plan.to_frame(), pd.DataFrame)
+assert_type(plan.test(y).reject, np.bool_ | NDArray[np.bool_])

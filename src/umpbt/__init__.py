@@ -36,6 +36,9 @@ from umpbt.procedures._tables.contingency import contingency_test
 from umpbt.procedures._tables.fisher import fisher_test
 from umpbt.procedures._tables.goodness_of_fit import goodness_of_fit_test
 from umpbt.procedures._tables.result import TableResult
+from umpbt.sequential._design import SequentialDesign, sequential_design
+from umpbt.sequential._outcome import SequentialOutcome
+from umpbt.sequential._sample_size import sequential_sample_size
 from umpbt.simulation._designs import simulate
 from umpbt.simulation._own_studies import read_study, simulate_study
 from umpbt.simulation._simulations import Simulation, TableSimulation
@@ -67,6 +70,8 @@ __all__ = [
     "OddsRatio",
     "Poisson",
     "Result",
+    "SequentialDesign",
+    "SequentialOutcome",
     "Simulation",
     "StudentT",
     "Study",
@@ -100,6 +105,8 @@ __all__ = [
     "sample_size_for",
     "score_test",
     "select_variables",
+    "sequential_design",
+    "sequential_sample_size",
     "show_config",
     "simulate",
     "simulate_study",

@@ -48,6 +48,7 @@ compiled = [
   '_core.pyx', '_support/checks.pyx', '_support/whole_numbers.pyx', '_support/evaluate.pyx', 'planning/_crossing.pyx',
   '_support/scalars.pyx', '_support/attributes.pyx',
   'simulation/_engine/binning.pyx',
+  'sequential/_lattice.pyx', 'sequential/_paths.pyx', 'sequential/_survival.pyx',
 ]
 fs = import('fs')
 foreach path : compiled

@@ -8,6 +8,7 @@ from umpbt.plot._designs import boundary, power
 from umpbt.plot._paper import alternatives, evidence_thresholds, null_posteriors
 from umpbt.plot._pooling import cumulative_evidence, inclusion
 from umpbt.plot._sample_sizes import evidence_by_n, power_by_n
+from umpbt.plot._sequential import sequential_boundaries, sequential_expected_n, sequential_power
 from umpbt.plot._studies import rates
 
 __all__ = [
@@ -23,4 +24,7 @@ __all__ = [
     "power",
     "power_by_n",
     "rates",
+    "sequential_boundaries",
+    "sequential_expected_n",
+    "sequential_power",
 ]

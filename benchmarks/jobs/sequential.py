@@ -1,0 +1,56 @@
+"""Sequential designs of 30 looks, each with its power, and trials run to their decisions."""
+
+import numpy as np
+
+import umpbt
+from benchmarks import sequential_peers as peers
+from benchmarks.harness import Case, Job
+
+LOOKS = 30
+
+
+def design_job(model, first, peer, effects, **parameters):
+    def build(size, rng):
+        inputs = list(zip(rng.uniform(0.004, 0.05, size), rng.uniform(*effects, size), strict=True))
+
+        def ours(alpha, theta):
+            looks = range(first, LOOKS + 1)
+            return umpbt.sequential_design(model, looks, alpha=alpha, alternative="greater", **parameters).power(theta)
+
+        return Case(
+            lambda: [ours(*pair) for pair in inputs],
+            {"NumPy": lambda: [peer(LOOKS, *parameters.values(), *pair) for pair in inputs]},
+        )
+
+    return build
+
+
+def trials(size, rng):
+    plan = umpbt.sequential_design(umpbt.NormalMean, range(1, LOOKS + 1), alternative="greater")
+    paths = rng.normal(0.2, 1, (size, LOOKS)).cumsum(axis=1) / plan.looks
+    point, thresholds = plan.fixed_design.theta, np.log([[plan.low], [plan.high]]).repeat(LOOKS, axis=1)
+    thresholds[:, -1] = plan.log_gamma
+
+    def by_numpy():
+        log_bf = plan.looks * point * (paths - point / 2)
+        stop = ((log_bf <= thresholds[0]) | (log_bf > thresholds[1])).argmax(axis=1)
+        final = log_bf[np.arange(size), stop]
+        return final > thresholds[1, stop], final
+
+    def ours():
+        outcome = plan.test(paths)
+        return outcome.reject, outcome.final_log_bf
+
+    return Case(ours, {"NumPy": by_numpy})
+
+
+# The peers do one case each and check nothing. The aim is 500 to 2,000 times the speed of the R package MSPRT, which
+# takes 4 to 6 s, and that is about these ratios to the peers for z and binomial.
+BARE = {"floor": 0.05, "target": 0.2, "largest": 5}
+
+JOBS = [
+    Job("sequential_design, z", design_job(umpbt.NormalMean, 1, peers.z_power, (0.2, 0.7)), **BARE),
+    Job("sequential_design, binomial", design_job(umpbt.Binomial, 1, peers.binomial_power, (0.3, 0.5), p0=0.2), **BARE),
+    Job("sequential_design, t", design_job(umpbt.CohensD, 2, peers.t_power, (0.2, 0.7)), largest=5),
+    Job("SequentialDesign.test, 30 looks", trials, largest=10**5),
+]

@@ -1,0 +1,1 @@
+"""Tests with interim looks, and their exact operating characteristics."""

@@ -1,0 +1,3 @@
+from typing import Any
+
+def follow(paths: Any, boundaries: Any, most_added: Any) -> tuple[Any, Any, Any]: ...

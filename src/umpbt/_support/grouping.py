@@ -35,13 +35,15 @@ def distinct_rows(columns: Iterable[FloatArray]) -> tuple[NDArray[np.intp], NDAr
     codes: Any = None
     least, span = 0.0, 1.0  # each row's code is a whole number from `least`, and below `least + span`
     for column in columns:
-        low, high = np.fmin.reduce(column, None), np.fmax.reduce(column, None)
-        if any_outside(column, WHOLE) or not max(high, -low) < 2**51 / span:
+        if any_outside(column, WHOLE):
             return None
-        if np.isnan(column.max()):
-            column = np.where(np.isnan(column), high + 1, column)
+        if np.isnan(high := column.max()):
+            high = np.fmax.reduce(column, None) + 1  # which stands for a missing value
+            column = np.fmin(column, high)
+        if not max(high, -(low := column.min())) < 2**51 / span:
+            return None
         codes, least = (column, low) if codes is None else (codes - least + (column - low) * span, 0)
-        span *= high - low + 2
+        span *= high - low + 1
     if span > 4 * codes.size:
         return np.unique(codes, return_index=True, return_inverse=True)[1:]
     examples, places = number_distinct(codes.ravel(), least, int(span))

@@ -100,6 +100,8 @@ class Beta(Density):
 
         If it falls as the power k of the distance, its mean there is s / (s + k) of its value at that float,
         with a first-order term for the density's other factor, whose shape may be large.
+
+        :meta private:
         """
         low, high = self.support(model)
         at_edges, gaps = log_value(edges), edges - np.array([low, high])

@@ -36,7 +36,7 @@ class Job:
     floor: float = 1
     target: float = 2
     largest: int = 10**7  # the most elements that the peers get through in a few seconds
-    random: bool = False  # a Monte Carlo answer, whose error is not a number to compare
+    random: bool = False  # a Monte Carlo answer, or another quantity than the peer's: there is no error to show
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _error(answer: np.ndarray, truth: np.ndarray) -> float:
 
 
 def measure(job: Job, size: int, rng: np.random.Generator, *, context: bool = False) -> Run:
-    """Time and check each route. Without a truth, our error is the distance to the first peer."""
+    """Time and check each route. Without a truth, an error is the distance to the first peer."""
     case = job.build(size, rng)
     routes = {"umpbt": case.ours, **case.peers, **(case.context if context else {})}
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
@@ -107,7 +107,8 @@ def measure(job: Job, size: int, rng: np.random.Generator, *, context: bool = Fa
             truth = np.array([float(case.truth(i)) for i in range(min(size, CHECKED))])
             errors = {name: _error(answer, truth) for name, answer in answers.items()}
         elif not job.random:
-            errors["umpbt"] = _error(answers["umpbt"], answers[next(iter(case.peers))][:CHECKED])
+            first = answers[next(iter(case.peers))][:CHECKED]
+            errors = {name: _error(answer, first) for name, answer in answers.items()}
     ours, *others = (
         Outcome(name, 1e9 * seconds[name] / size, errors[name], 1 - np.isfinite(answers[name]).mean())
         for name in routes

@@ -1,5 +1,6 @@
 """Measurements that have no peer: threads, growth with size, import time, and the distance from one logarithm."""
 
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -56,6 +57,20 @@ def import_ratio():
         {code: partial(subprocess.run, line, check=True) for code, line in commands.items()}
     ).values()
     return ours / theirs
+
+
+def fresh_memory_ratio():
+    """The time of the quickest Bayes factor when glibc gives every output new pages, over that with warm ones."""
+    code = (
+        "import timeit, numpy, umpbt; y = numpy.linspace(0, 30, 10**6); log_bf = umpbt.ChiSquared(6).design().log_bf;"
+        "print(min(timeit.repeat(lambda: log_bf(y), number=1, repeat=100)))"
+    )
+
+    def seconds(threshold):
+        settings = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(threshold))
+        return float(subprocess.check_output([sys.executable, "-c", code], env=os.environ | settings))
+
+    return seconds(2**17) / seconds(2**25)
 
 
 def logarithms_per_bayes_factor(rng):

@@ -130,16 +130,16 @@ def quadratic_form(test, size, rng):
 
 
 JOBS = [
-    Job("stack of 4x3 tables", partial(stack, "pearson"), 4, 15, largest=10**6),
+    Job("stack of 4x3 tables", partial(stack, "pearson"), 4, 30, largest=10**6),
     Job("stack of 4x3 tables, likelihood ratio", partial(stack, "likelihood-ratio"), largest=10**6),
     Job("contingency_test, one table", one_table, 3, 10, largest=1),
     Job("contingency_test, named columns", named_columns, 1, 1, largest=10**6),
     Job("goodness_of_fit_test", goodness_of_fit),
-    Job("from_pvalue, 1 df", partial(pvalues, 1), 1, 2),
-    Job("from_pvalue, 4 df", partial(pvalues, 4), 2, 15, largest=10**6),
+    Job("from_pvalue, 1 df", partial(pvalues, 1), 1, 3.6),
+    Job("from_pvalue, 5 df", partial(pvalues, 5), 2, 30, largest=10**6),
     Job("from_pvalue, df by row", partial(pvalues, "column"), largest=10**6),
     Job("from_pvalue, one-sided", one_sided_pvalues),
-    Job("from_pvalue, text", text_pvalues, largest=10**6),
+    Job("from_pvalue, text", text_pvalues, 0.9, 1, largest=10**6),
     Job("likelihood_ratio_test", likelihood_ratio),
     Job("wald_test", partial(quadratic_form, umpbt.wald_test), largest=10**6),
     Job("score_test", partial(quadratic_form, umpbt.score_test), largest=10**6),

@@ -7,7 +7,7 @@ from scipy import special, stats
 
 import umpbt
 from benchmarks.harness import Case, Job
-from benchmarks.peers import plain, root
+from benchmarks.peers import plain, root, single
 
 LEVEL = np.log(10)
 
@@ -176,10 +176,9 @@ def evidence(result):
 
 
 def z_test(size, rng):
-    (z,) = plain(rng.normal(0, 2, size))
+    z, d = single(rng.normal(0, 2, size)), z_distance(0.05)
 
     def peer():
-        d = z_distance(0.05)
         return (2 * special.ndtr(-abs(z)), np.logaddexp(d * z, -d * z) - (d * d / 2 + np.log(2)))[1]
 
     return Case(lambda: evidence(umpbt.from_z(z)), {"ndtr": peer})
@@ -208,7 +207,7 @@ def binomtest(size, rng):
         result = umpbt.binomial_test(k, n, 0.3)
         return (result.log_bf, result.pvalue)[1]
 
-    return Case(ours, {"binomtest": lambda: [stats.binomtest(*pair, 0.3).pvalue for pair in pairs]})
+    return Case(ours, {"binomtest, in a loop": lambda: [stats.binomtest(*pair, 0.3).pvalue for pair in pairs]})
 
 
 def fisher(size, rng):
@@ -222,7 +221,7 @@ def fisher(size, rng):
         halves = [null.log_bf(a, null.optimum(LEVEL + np.log(2), side)) for side in (-1, 1)]
         return (pvalue, np.logaddexp(*halves) - np.log(2))[1]
 
-    return Case(lambda: evidence(umpbt.fisher_test(cells, log_gamma=LEVEL)), {"NumPy": peer})
+    return Case(lambda: evidence(umpbt.fisher_test(cells, log_gamma=LEVEL)), {"NumPy on padded masses": peer})
 
 
 JOBS = [

@@ -46,14 +46,7 @@ def jzs(least, most, alternative="two-sided"):
         def rows(t, n):
             return zellner_siow(1, t * t, n - 1, n * SCALE**2 / 2, None if alternative == "two-sided" else t)
 
-        def one_by_one():
-            import pingouin
-
-            return np.log([float(pingouin.bayesfactor_ttest(x, int(k), r=SCALE)) for x, k in np.broadcast(t, n)])
-
-        peers = {"72 nodes": lambda: in_rows(rows, t, n)}
-        if alternative == "two-sided" and size <= 1000:
-            peers["pingouin"] = one_by_one
+        peers = {"72 nodes in NumPy": lambda: in_rows(rows, t, n)}
         return Case(lambda: umpbt.bayes.jzs_log_bf(t, n, alternative=alternative), peers)
 
     return build

@@ -69,6 +69,14 @@ def numba_loop(size, rng):
     return Case(partial(numba_on_numbers, *arguments), {"Numba series": partial(numba_series, *arguments)})
 
 
+def against_numba(size, rng):
+    """The series is right only for moderate θy, as here: it overflows, and slows, as that grows."""
+    y, df, theta = draw(DF, size, rng)
+    return Case(
+        partial(umpbt.ChiSquared(df).log_bf, y, theta), {"a series in Numba": partial(numba_series, y, df, theta)}
+    )
+
+
 def awkward(change, size, rng):
     y, df, theta = draw(DF, size, rng)
     y = change(y, rng)
@@ -87,6 +95,7 @@ JOBS = [
     Job("log_bf, C arrays", partial(through, from_c), 30, 100),
     Job("log_bf, Numba arrays", partial(through, numba_on_arrays), 30, 100),
     Job("log_bf, Numba numbers", numba_loop),
+    Job("log_bf, against Numba", against_numba),
     Job("log_bf, strided", partial(awkward, lambda y, _: np.repeat(y, 2)[::2]), 30, 100),
     Job("log_bf, 10% NaN", partial(awkward, with_nans), 30, 100),
     Job("log_bf, far tail", partial(awkward, lambda y, rng: y * 10 ** rng.uniform(0, 3, len(y))), 30, 100),

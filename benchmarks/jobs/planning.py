@@ -57,7 +57,7 @@ def two_proportions_power(size, rng):
 
     return Case(
         lambda: umpbt.two_proportions_power(p1, p2, n1, n2, allow_sparse=True),
-        {"NumPy": lambda: np.vectorize(by_numpy, otypes=[float])(p1, p2, n1, n2)},
+        {"NumPy, in a loop": lambda: np.vectorize(by_numpy, otypes=[float])(p1, p2, n1, n2)},
     )
 
 

@@ -130,7 +130,7 @@ JOBS = [
     Job("cohens_w, 4×3", cohens_w, largest=10**6),
     Job("simulate, χ²", simulate, random=True),
     Job("simulate, normal", simulate_normal, random=True),
-    Job("simulate_tables, 4×3, n = 707", simulate_tables(CANCER, 707), target=5, largest=10**6, random=True),
+    Job("simulate_tables, 4×3, n = 707", simulate_tables(CANCER, 707), target=15, largest=10**6, random=True),
     Job("simulate_tables, 4×3, n = 1e6", simulate_tables(CANCER, 10**6), largest=10**6, random=True),
     Job("simulate_tables, 10×10, n = 1000", simulate_tables(np.full((10, 10), 0.01), 1000), largest=10**5, random=True),
 ]

@@ -42,7 +42,7 @@ def poisson(size, rng):
 def fisher(size, rng):
     """Hardly any two of these tables share their margins. The peer is a Python loop, and gives only p-values."""
     tables = rng.integers(1, 60, (size, 2, 2))
-    peers = {"fisher_exact, a loop": lambda: [stats.fisher_exact(table).pvalue for table in tables]}
+    peers = {"fisher_exact, in a loop": lambda: [stats.fisher_exact(table).pvalue for table in tables]}
     return Case(lambda: umpbt.fisher_test(tables, alpha=0.01).pvalue, peers)
 
 

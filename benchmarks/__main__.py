@@ -27,15 +27,14 @@ def print_rows(pattern, sizes, rng):
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="run the jobs whose names match this expression")
-    parser.add_argument("--sizes", nargs="+", type=float, default=page.SIZES, help="numbers of elements")
+    parser.add_argument("--sizes", nargs="+", type=float, default=(1, 1e3, 1e6), help="numbers of elements")
     parser.add_argument("--seed", type=int, help="fixes the inputs, which are otherwise fresh")
-    parser.add_argument("--page", action="store_true", help="measure everything for the manual's performance page")
+    parser.add_argument("--page", action="store_true", help="measure the manual's performance page")
     options = parser.parse_args()
-    rng = np.random.default_rng(options.seed)
     if options.page:
-        page.write(rng)
+        page.write(options.seed)
     else:
-        print_rows(options.pattern, options.sizes, rng)
+        print_rows(options.pattern, options.sizes, np.random.default_rng(options.seed))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import pkgutil
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from benchmarks import jobs
 
 CHECKED = 40  # elements compared with the truth
 TURN = 0.02  # seconds that a timing lasts, at least
+WRONG = 1e-4  # an error that puts a peer behind the others, however fast it is
 PATIENCE = 1.0  # seconds after which no further round starts
 
 
@@ -24,7 +25,6 @@ class Case:
     ours: Callable[[], Any]
     peers: Mapping[str, Callable[[], Any]]
     truth: Callable[[int], float] | None = None  # element i of the flattened answer, from mpmath
-    context: Mapping[str, Callable[[], Any]] = field(default_factory=dict)  # slower routes, shown on request
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,10 @@ def _error(answer: np.ndarray, truth: np.ndarray) -> float:
     return max(errors[np.isfinite(errors)], default=np.nan)
 
 
-def measure(job: Job, size: int, rng: np.random.Generator, *, context: bool = False) -> Run:
+def measure(job: Job, size: int, rng: np.random.Generator) -> Run:
     """Time and check each route. Without a truth, an error is the distance to the first peer."""
     case = job.build(size, rng)
-    routes = {"umpbt": case.ours, **case.peers, **(case.context if context else {})}
+    routes = {"umpbt": case.ours, **case.peers}
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         answers = {name: np.ravel(np.asarray(call(), float)) for name, call in routes.items()}
         seconds = best_times(routes)
@@ -113,4 +113,4 @@ def measure(job: Job, size: int, rng: np.random.Generator, *, context: bool = Fa
         Outcome(name, 1e9 * seconds[name] / size, errors[name], 1 - np.isfinite(answers[name]).mean())
         for name in routes
     )
-    return Run(size, ours, sorted(others, key=lambda outcome: outcome.nanoseconds))
+    return Run(size, ours, sorted(others, key=lambda outcome: (outcome.error > WRONG, outcome.nanoseconds)))

@@ -1,11 +1,10 @@
 """Writing the measured parts of the manual's performance page."""
 
-import contextlib
-import io
+import importlib.metadata
 import multiprocessing
 import os
+import platform
 import re
-import textwrap
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest import mock
@@ -13,23 +12,24 @@ from unittest import mock
 import numpy as np
 from matplotlib.figure import Figure
 
-import umpbt
 from benchmarks import system
 from benchmarks.harness import all_jobs, measure
+from benchmarks.published import ROWS
 from umpbt import _core
 
 FOLDER = Path(__file__).parents[1] / "docs/measured"
-SIZES = 1, 10**3, 10**6
+SIZE = 10**6
+TITLES = {name: title for rows in ROWS.values() for name, title in rows.items()}
+LOOP = "in a loop"  # ends the name of a peer that is a Python loop
 
 
 def figure(value):
-    if not np.isfinite(value):
-        return ""
-    return f"{value:.0f}" if value >= 20 else f"{value:.1f}" if value >= 1 else f"{value:.2f}"
+    """Two or three significant digits, which is as many as the timings bear."""
+    return f"{float(f'{value:.3g}'):,.0f}" if value >= 20 else f"{value:.1f}" if value >= 2 else f"{value:.2f}"
 
 
-def error(outcome):
-    return f"{outcome.error:.0e}" if np.isfinite(outcome.error) else ""
+def duration(nanoseconds):
+    return f"{figure(nanoseconds)} ns" if nanoseconds < 1000 else f"{figure(nanoseconds / 1000)} µs"
 
 
 def table(title, header, rows):
@@ -37,91 +37,84 @@ def table(title, header, rows):
     return f".. csv-table:: {title}\n   :delim: |\n   :header-rows: 1\n\n   {' | '.join(header)}\n{lines}\n"
 
 
-def largest_ratios():
-    """Each job's ratio at its large size."""
-    rng = np.random.default_rng()
-    return {job.name: measure(job, min(SIZES[-1], job.largest), rng).ratio for job in all_jobs()}
+def published_runs(seed):
+    jobs, rng = {job.name: job for job in all_jobs()}, np.random.default_rng(seed)
+    return {name: measure(jobs[name], min(SIZE, jobs[name].largest), rng) for name in TITLES}
 
 
-def ratios_on(simd):
-    """The same in a new process where umpbt and NumPy both run a narrower instruction set."""
+def runs_on_avx2(seed):
+    """The same in a new process where umpbt and NumPy are both held to AVX2."""
     extensions = np.show_config("dicts")["SIMD Extensions"]["found"]
-    wider = " ".join(name for name in extensions if simd == "baseline" or re.match("AVX512|X86_V4", name))
+    wider = " ".join(name for name in extensions if re.match("AVX512|X86_V4", name))
     with (
-        mock.patch.dict(os.environ, UMPBT_SIMD=simd, NPY_DISABLE_CPU_FEATURES=wider),
+        mock.patch.dict(os.environ, UMPBT_SIMD="avx2", NPY_DISABLE_CPU_FEATURES=wider),
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
     ):
-        return pool.submit(largest_ratios).result()
+        return pool.submit(published_runs, seed).result()
 
 
 def hardware():
-    with contextlib.redirect_stdout(io.StringIO()) as config:
-        umpbt.show_config()
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
-    return f".. code-block:: text\n\n{textwrap.indent(f'{cpu}, {os.cpu_count()} cores', '   ')}\n" + textwrap.indent(
-        config.getvalue(), "   "
-    )
+    names = "umpbt", "NumPy", "SciPy", "Numba", "pingouin"
+    versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in names)
+    return f"These were measured on {os.cpu_count()} cores of an {cpu}, with Python {platform.python_version()}, {versions}."
 
 
-def chart(results):
-    shown = [(job, runs[-1].ratio) for job, runs in results if job.target > 2]
-    picture = Figure((7, 0.24 * len(shown) + 1), layout="constrained")
+def chart(runs):
+    picture = Figure((7.5, 0.24 * len(runs) + 1), layout="constrained")
     axes = picture.subplots()
-    names = [job.name for job, _ in shown]
-    bars = axes.barh(names, [ratio for _, ratio in shown], color="#4477aa")
-    axes.bar_label(bars, [figure(ratio) for _, ratio in shown], label_type="center", color="white", fontsize=8)
-    axes.plot([job.target for job, _ in shown], names, "|", color="#cc3311", markersize=12, markeredgewidth=2)
-    axes.set(xscale="log", xlabel="times as fast as the best peer (red: the target)", ylim=(len(shown) - 0.4, -0.6))
-    axes.set_xlim(left=1)
+    for looped, colour, label in (
+        (False, "#4477aa", "a vectorised or compiled peer"),
+        (True, "#bbbbbb", "a Python loop"),
+    ):
+        rows = {row: run.ratio for row, run in enumerate(runs.values()) if (LOOP in run.peers[0].route) == looped}
+        bars = axes.barh(list(rows), [ratio - 1 for ratio in rows.values()], left=1, color=colour, label=label)
+        axes.bar_label(bars, [f"{figure(ratio)}×" for ratio in rows.values()], padding=3, fontsize=8)
+    axes.set_yticks(range(len(runs)), TITLES.values(), fontsize=9)
+    axes.set(xscale="log", xlim=(0.3, 1e4), xlabel="times as fast as the fastest peer", ylim=(len(runs) - 0.4, -0.6))
+    axes.xaxis.set_major_formatter("{x:,g}")
+    axes.axvline(1, color="black", linewidth=0.8)
+    picture.legend(loc="outside upper right", ncols=2, frameon=False, fontsize=9)
     picture.savefig(FOLDER / "performance.png", dpi=110)
 
 
-def speed_rows(results, others):
-    for job, runs in results:
-        small = [figure(run.ratio) for run in runs[:-1]] + [""] * (len(SIZES) - len(runs))
-        large = runs[-1]
-        ratios = [figure(large.ratio), *(figure(other[job.name]) for other in others.values())]
-        yield [job.name, *small, *ratios, f"{job.target:g}", f"{large.size:.0e}", figure(large.ours.nanoseconds)]
+def speed_rows(names, runs, narrow):
+    for name in names:
+        run = runs[name]
+        ours = f"{run.size:,}", duration(run.ours.nanoseconds)
+        yield TITLES[name], *ours, run.peers[0].route, f"{figure(run.ratio)}×", f"{figure(narrow[name].ratio)}×"
 
 
-def accuracy_rows(results):
-    for job, runs in results:
-        ours = runs[-1].ours
-        for peer in runs[-1].peers:
-            if np.isfinite(peer.error) or peer.non_finite > ours.non_finite:
-                theirs = [peer.route, figure(peer.nanoseconds), error(peer), f"{peer.non_finite:.1%}"]
-                yield [job.name, error(ours), f"{ours.non_finite:.1%}", *theirs]
+def remarks(runs, rng):
+    """Sentences on accuracy, workers, memory and the import."""
+    wide = runs["log_bf, wide"]
+    theirs = (
+        f"``{peer.route}`` errs by {peer.error:.0e}, and is not finite for {peer.non_finite:.1%}" for peer in wide.peers
+    )
+    yield (
+        f"On wide df our largest error is {wide.ours.error:.0e}, and {wide.ours.non_finite:.1%} of our answers are not "
+        f"finite. The route through {'; that through '.join(theirs)}."
+    )
+    gains = system.gains_from_two_workers(rng)
+    yield (
+        "Two workers are this many times as fast as one: "
+        + "; ".join(f"{gain:.1f} for {job}" for job, gain in gains.items())
+        + "."
+    )
+    yield f"When every output needs fresh pages, the df = 6 row takes {system.fresh_memory_ratio():.1f} times as long."
+    yield f"Importing umpbt takes {system.import_ratio():.1f} times as long as importing NumPy and ``scipy.special``."
 
 
-def write(rng):
-    results = []
-    for job in all_jobs():
-        sizes = sorted({min(size, job.largest) for size in SIZES})
-        results.append((job, [measure(job, size, rng, context=size == sizes[-1]) for size in sizes]))
-    others = {f"large, {simd}": ratios_on(simd) for simd in _core.SUPPORTED if simd != _core.SIMD}
-    logarithms = system.logarithms_per_bayes_factor(rng)
-    per_size = [f"{what} at {size:.0e}" for size in system.SIZES for what in ("ns", "bytes", "2 threads")]
+def write(seed):
+    if _core.SIMD != "avx512":
+        raise SystemExit("The page's figures are for a CPU with AVX-512.")
+    runs, narrow = published_runs(seed), runs_on_avx2(seed)
+    header = "Job", "Elements", "Time for each", "Fastest peer", "Speed-up", "On AVX2"
     parts = [
         ".. Generated by: python -m benchmarks --page\n",
-        hardware(),
-        "A Bayes factor costs as much as this many calls of ``np.log`` on the same array: "
-        + "; ".join(f"{figure(cost)} at df = {df}" for df, cost in logarithms.items())
-        + f". Importing umpbt takes {figure(system.import_ratio())} times as long as NumPy and ``scipy.special``.\n",
-        table(
-            "Times as fast as the best peer",
-            ["job", "1", "1e3", "large", *others, "target", "large is", "our ns"],
-            speed_rows(results, others),
-        ),
-        table(
-            "Errors and non-finite answers, at the large size",
-            ["job", "our error", "our non-finite", "peer", "its ns", "its error", "its non-finite"],
-            accuracy_rows(results),
-        ),
-        table(
-            "Time and peak memory per element, and the gain from a second thread",
-            ["call", *per_size],
-            ([name, *map(figure, row)] for name, row in system.scaling(rng).items()),
-        ),
+        *(table(title, header, speed_rows(names, runs, narrow)) for title, names in ROWS.items()),
+        *(f"- {remark}" for remark in remarks(runs, np.random.default_rng(seed))),
+        f"\n{hardware()}\n",
     ]
     (FOLDER / "performance.rst").write_text("\n".join(parts), encoding="utf-8")
-    chart(results)
+    chart(runs)

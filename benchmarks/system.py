@@ -1,9 +1,10 @@
-"""Measurements that have no peer: threads, growth with size, import time, and the distance from one logarithm."""
+"""Measurements that have no peer: a second worker, the import, and fresh memory."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
-import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -12,42 +13,35 @@ import umpbt
 from benchmarks.harness import best_times
 from benchmarks.jobs.own_studies import T_TESTS
 
-SIZES = 10**6, 10**7
+SIZE = 10**7
 
 
-def large_calls(size, rng):
-    """Calls on `size` elements, each of which takes `workers`."""
-    y, theta, p = rng.chisquare(6, size), rng.uniform(1, 40, size), rng.random(size)
-    tables, model = rng.poisson(60, (size, 4, 3)), umpbt.ChiSquared(6)
-    cells = np.full((4, 3), 1 / 12)
+def large_calls(rng):
+    """Calls that each take `workers`."""
+    y, theta, p = rng.chisquare(6, SIZE), rng.uniform(1, 40, SIZE), rng.random(SIZE)
+    tables, model = rng.poisson(60, (SIZE, 4, 3)), umpbt.ChiSquared(6)
+    simulation = {"replicates": SIZE, "rng": 1, "progress": False}
     return {
-        "log_bf": partial(model.design().log_bf, y),
-        "boundary": partial(model.boundary, theta, gamma=3),
-        "design": partial(umpbt.ChiSquared(theta).design, alpha=0.01),
-        "from_pvalue": lambda workers: umpbt.from_pvalue(p, chi2_df=4, workers=workers).log_bf,
-        "contingency_test": lambda workers: umpbt.contingency_test(tables, workers=workers).log_bf,
-        "simulate_tables": partial(umpbt.simulate_tables, cells, 707, replicates=size, rng=1, progress=False),
-        "simulate_study": partial(umpbt.simulate_study, *T_TESTS, replicates=size, rng=1, progress=False),
+        "Bayes factors": partial(model.design().log_bf, y),
+        "boundaries": partial(model.boundary, theta, gamma=3),
+        "p-values": lambda workers: umpbt.from_pvalue(p, chi2_df=4, workers=workers).log_bf,
+        "tables": lambda workers: umpbt.contingency_test(tables, workers=workers).log_bf,
+        "simulated tables": partial(umpbt.simulate_tables, np.full((4, 3), 1 / 12), 707, **simulation),
+        "a study on threads": partial(umpbt.simulate_study, *T_TESTS, **simulation),
     }
 
 
-def peak_bytes(call):
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
+def gains_from_two_workers(rng):
+    """For each large call, its time on one worker over that on two. Processes are started beforehand."""
+    calls = large_calls(rng)
+    gains = {name: gain(call, 1, 2) for name, call in calls.items()}
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        return gains | {"that study on processes": gain(calls["a study on threads"], 1, pool)}
 
 
-def scaling(rng):
-    """For each call and size: nanoseconds and peak bytes per element on one thread, and the gain from a second."""
-    rows = {}
-    for size in SIZES:
-        for name, call in large_calls(size, rng).items():
-            one, two = best_times({workers: partial(call, workers=workers) for workers in (1, 2)}).values()
-            memory = peak_bytes(partial(call, workers=1))
-            rows.setdefault(name, []).extend([1e9 * one / size, memory / size, one / two])
-    return rows
+def gain(call, one, two):
+    alone, shared = best_times({workers: partial(call, workers=workers) for workers in (one, two)}).values()
+    return alone / shared
 
 
 def import_ratio():
@@ -71,14 +65,3 @@ def fresh_memory_ratio():
         return float(subprocess.check_output([sys.executable, "-c", code], env=os.environ | settings))
 
     return seconds(2**17) / seconds(2**25)
-
-
-def logarithms_per_bayes_factor(rng):
-    """The time of a Bayes factor, in units of `np.log` on the same array, by df."""
-    costs = {}
-    for df in (1, 6, 500):
-        design = umpbt.ChiSquared(df).design()
-        y = rng.noncentral_chisquare(df, design.theta, SIZES[0])
-        ours, log = best_times({"umpbt": partial(design.log_bf, y), "log": partial(np.log, y)}).values()
-        costs[df] = ours / log
-    return costs

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 import umpbt
 from benchmarks.harness import Case, Job
@@ -61,7 +61,6 @@ def log_bf_case(y, df, theta, ours=None):
         ours or partial(umpbt.ChiSquared(df).log_bf, y, theta),
         {"hyp0f1": partial(log_bf_by_hyp0f1, y, df, theta), "ive": partial(log_bf_by_ive, y, df, theta)},
         at(reference.chi2_log_bf, np.atleast_1d(y), df, theta),
-        {"ncx2.logpdf": lambda: stats.ncx2.logpdf(y, df, theta) - stats.chi2.logpdf(y, df)},
     )
 
 

@@ -39,7 +39,7 @@ def by_hand(draw, methods, points, replicates, batch, rng):
 def study(setting):
     def build(size, rng):
         loops = {
-            f"batches of {batch}": lambda batch=batch: by_hand(*setting, size, batch, rng)
+            f"the same by hand, {batch:,} at a time": lambda batch=batch: by_hand(*setting, size, batch, rng)
             for batch in (4000, 30_000, 250_000)
         }
         return Case(lambda: umpbt.simulate_study(*setting, replicates=size, rng=rng, progress=False).rate, loops)

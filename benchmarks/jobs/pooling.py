@@ -88,7 +88,7 @@ def subsets(prior):
                 weights, inclusion = without + within, [within.sum(), *inclusion]
             return inclusion
 
-        return Case(lambda: umpbt.select_variables(x, y, prior=prior).inclusion, {"Schur complements": peer})
+        return Case(lambda: umpbt.select_variables(x, y, prior=prior).inclusion, {"Schur complements in NumPy": peer})
 
     return build
 

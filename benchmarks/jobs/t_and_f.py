@@ -60,8 +60,7 @@ def t_log_bf(fixed_df=None):
         df = fixed_df or degrees(rng, size, 2, 120)
         theta = 2.0 if fixed_df else single(rng.uniform(0.5, 4, size))
         t, model = single(rng.standard_t(df, size) + 1), umpbt.StudentT(df)
-        densities = {"nct.logpdf": lambda: stats.nct.logpdf(t, df, theta) - stats.t.logpdf(t, df)}
-        return Case(lambda: model.log_bf(t, theta), {"hyp1f1": lambda: scipy_t(t, df, theta)}, context=densities)
+        return Case(lambda: model.log_bf(t, theta), {"hyp1f1": lambda: scipy_t(t, df, theta)})
 
     return build
 
@@ -71,8 +70,7 @@ def f_log_bf(mixed):
         dfn, dfd = (degrees(rng, size, 1, 20), degrees(rng, size, 5, 200)) if mixed else (3, 26)
         theta = single(rng.uniform(1, 40, size)) if mixed else 6.0
         f, model = single(rng.noncentral_f(dfn, dfd, theta, size)), umpbt.FisherF(dfn, dfd)
-        densities = {"ncf.logpdf": lambda: stats.ncf.logpdf(f, dfn, dfd, theta) - stats.f.logpdf(f, dfn, dfd)}
-        return Case(lambda: model.log_bf(f, theta), {"hyp1f1": lambda: scipy_f(f, dfn, dfd, theta)}, context=densities)
+        return Case(lambda: model.log_bf(f, theta), {"hyp1f1": lambda: scipy_f(f, dfn, dfd, theta)})
 
     return build
 

@@ -56,7 +56,7 @@ SINGLE_CALLS = {
 
 def single_call(name, counts, size, rng):
     call, each = SINGLE_CALLS[name], itertools.cycle(rng.permutation(np.arange(10, 1010))[:counts].tolist())
-    return Case(lambda: call(next(each)).bf, {"stats.chi2.sf": lambda: stats.chi2.sf(12.3, 6)})
+    return Case(lambda: call(next(each)).bf, {"one p-value from stats.chi2.sf": lambda: stats.chi2.sf(12.3, 6)})
 
 
 JOBS = [

@@ -57,7 +57,7 @@ def hardware():
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
     names = "umpbt", "NumPy", "SciPy", "Numba", "pingouin"
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in names)
-    return f"These were measured on {os.cpu_count()} cores of an {cpu}, with Python {platform.python_version()}, {versions}."
+    return f"The machine has {os.cpu_count()} cores of an {cpu}, and Python {platform.python_version()}, {versions}."
 
 
 def chart(runs):

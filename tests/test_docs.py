@@ -19,6 +19,7 @@ PUBLIC = {
     for name in namespace.__all__
     if callable(getattr(namespace, name))
 }
+PAGES = [ROOT / "README.md", *sorted(page for page in ROOT.glob("docs/**/*.rst") if page.parent.name != "generated")]
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +45,7 @@ def test_docstring(name):
         assert not failures(text, name, {"umpbt": umpbt, "np": np})
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.rst"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_page(page):
     text = page.read_text(encoding="utf-8").replace("```", "")
     if "import numba" in text:

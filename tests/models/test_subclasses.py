@@ -17,8 +17,9 @@ import umpbt
 @pytest.fixture(scope="module")
 def inverse_gaussian():
     """The manual's example."""
-    names, page = {}, Path(__file__).parents[2] / "docs/new_families.rst"
-    for example in doctest.DocTestParser().get_examples(page.read_text(encoding="utf-8")):
+    names, page = {}, Path(__file__).parents[2] / "docs/reference/own_models.rst"
+    _, section = page.read_text(encoding="utf-8").split("\nAdding a family\n")
+    for example in doctest.DocTestParser().get_examples(section):
         exec(example.source, names)
     return names["InverseGaussian"]
 

@@ -46,7 +46,7 @@ class Model(ModelContract):
 
     Parameters may be arrays, and broadcast with the arguments of each method. `workers` is the number of
     threads for large arrays, where -1 means every core. The methods marked as hooks are for subclasses to
-    define: :doc:`/new_families` has the contract.
+    define: :doc:`/reference/own_models` has the contract.
     """
 
     @overload

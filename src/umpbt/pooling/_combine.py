@@ -45,7 +45,7 @@ def combine(
     """Weigh the evidence of independent studies, of any sizes, for an effect θ that they share.
 
     Their likelihood ratios are multiplied at each θ, and the product is averaged over one prior. That is not the
-    product of their Bayes factors: see :doc:`/pooling`.
+    product of their Bayes factors: see :doc:`/reference/pooling`.
 
     Parameters
     ----------

@@ -43,7 +43,7 @@ def likelihood_ratio_test(
     ----------
     full, reduced : array_like or fitted model
         Two maximised log-likelihoods, or two statsmodels fits to the same rows, of a class listed in
-        :doc:`/fitted_models`.
+        :doc:`/reference/fitted_models`.
     df : array_like, optional
         The number of constraints. Fitted models supply it.
     alpha, gamma, log_gamma : array_like, optional

@@ -35,7 +35,7 @@ def simulate_study(
     """Compare methods on data from your own generator, over a grid of conditions.
 
     The methods share their draws. One seed gives the same numbers whatever `workers` is, and a point's
-    numbers do not depend on which other points or methods the study has. :doc:`/simulation` is the guide.
+    numbers do not depend on which other points or methods the study has. :doc:`/reference/simulation` has the rules.
 
     Parameters
     ----------

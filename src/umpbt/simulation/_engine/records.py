@@ -1,4 +1,4 @@
-"""A checkpoint's records, as plain data for JSON. docs/checkpoints.rst defines them."""
+"""A checkpoint's records, as plain data for JSON. docs/reference/simulation.rst defines them."""
 
 from typing import Any
 

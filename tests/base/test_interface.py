@@ -202,14 +202,15 @@ def test_objects_are_immutable_and_pickle(clone):
 def test_a_result_prints_as_a_report():
     assert repr(umpbt.from_chi2(12.6545, 6)).splitlines() == [
         "UMPBT result for ChiSquared(df=6)",
-        "  statistic                12.655",
-        "  p-value                  0.04886",
-        "  alternative              theta = 7.312",
-        "  threshold gamma          3.458",
-        "  size alpha               0.05",
-        "  Bayes factor BF10        3.522",
-        "  BF10 > gamma             yes",
-        "  P(H0 | data), even odds  0.2212",
+        "  statistic             12.655",
+        "  p-value               0.04886",
+        "  alternative           theta = 7.312",
+        "  threshold gamma       3.458",
+        "  size alpha            0.05",
+        "  Bayes factor BF10     3.522",
+        "  BF10 > gamma          yes",
+        "  P(H0 | data)          0.2212",
+        "  P(H0 | data) assumes  even prior odds, and that any effect is from this alternative",
     ]
 
 

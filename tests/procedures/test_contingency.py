@@ -45,7 +45,7 @@ def test_the_papers_table():
     assert (result.df, result.reject) == (6, True)
     assert_allclose([result.statistic, result.bf], [12.654498283583786, CANCER_BF], 1e-13)
     assert all(type(value) is np.float64 for value in (result.statistic, result.df, result.bf, result.min_expected))
-    assert "least expected count     8.351" in repr(result)
+    assert "least expected count  8.351" in repr(result)
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (4, 3), (16, 16), (17, 16), (2, 531), (131, 2)])

@@ -15,7 +15,7 @@ from umpbt._interop.frames import tidy_frame
 from umpbt._interop.labels import align, locate
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import Elementwise, Selection, lazy
-from umpbt._support.report import report, table
+from umpbt._support.report import report, show_posterior, table
 from umpbt._support.threads import on_threads
 from umpbt._support.typing import Float
 from umpbt._support.validation import OPEN_UNIT
@@ -25,6 +25,13 @@ if TYPE_CHECKING:
     import polars as pl
 
 Rows = dict[str, str | tuple[Callable[[Any], str], Any]]  # text, or each test's value with the way to show it
+
+
+def posterior_rows(
+    log_odds: Float, assumption: str = "even prior odds, and that any effect is from this alternative"
+) -> Rows:
+    """The printed probability of the null, which misleads unless it comes with what it assumes."""
+    return {"P(H0 | data)": (show_posterior, log_odds), "P(H0 | data) assumes": assumption}
 
 
 class Evidence(Elementwise, ABC):

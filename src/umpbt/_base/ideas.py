@@ -17,7 +17,7 @@ from umpbt import _core
 from umpbt._base.contract import ModelContract
 from umpbt._base.densities import as_prior
 from umpbt._base.elementwise import Formula
-from umpbt._base.evidence import Evidence, Rows
+from umpbt._base.evidence import Evidence, Rows, posterior_rows
 from umpbt._base.levels import from_alpha
 from umpbt._base.rule import Rule
 from umpbt._base.solution import Solution, from_gamma, from_prior
@@ -35,7 +35,7 @@ from umpbt._support.checks import plain_number
 from umpbt._support.evaluate import evaluate
 from umpbt._support.grouping import FEWEST_TO_GROUP, distinct_rows
 from umpbt._support.immutable import Selection, lazy
-from umpbt._support.report import show_exp, show_flags, show_posterior
+from umpbt._support.report import show_exp, show_flags
 from umpbt._support.threads import WORKERS, threaded, with_workers
 from umpbt._support.typing import Alternative, Bool, Container, DesignOptions, Float, FloatArray, Numbers, Real
 from umpbt._support.validation import REAL_DATA, Domain, check_choice, common_shape
@@ -287,5 +287,5 @@ class Result(Evidence):
             **self.design.rows(),
             "Bayes factor BF10": (show_exp, self.log_bf),
             "BF10 > gamma": (show_flags, self.reject),
-            "P(H0 | data), even odds": (show_posterior, self.log_bf),
+            **posterior_rows(self.log_bf),
         }

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umpbt import _core
-from umpbt._base.evidence import Evidence, Rows
+from umpbt._base.evidence import Evidence, Rows, posterior_rows
 from umpbt._interop.labels import Labels, align, fit_to_shape
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import lazy
-from umpbt._support.report import show_exp, show_flags, show_posterior
+from umpbt._support.report import show_exp, show_flags
 from umpbt._support.threads import WORKERS, on_threads
 from umpbt._support.typing import Bool, Float
 from umpbt._support.validation import OPEN_UNIT, common_shape
@@ -36,6 +36,7 @@ class BayesResult(Evidence):
       prior odds for H0 (gamma)  3
       BF10 > gamma               yes
       P(H0 | data)               0.3315
+      P(H0 | data) assumes       those prior odds, and that either H0 or this H1 is true
     """
 
     log_bf: Float
@@ -94,5 +95,5 @@ class BayesResult(Evidence):
             "Bayes factor BF10": (show_exp, self.log_bf),
             "prior odds for H0 (gamma)": show_exp(self.log_gamma),
             "BF10 > gamma": (show_flags, self.reject),
-            "P(H0 | data)": (show_posterior, self._log_odds),
+            **posterior_rows(self._log_odds, "those prior odds, and that either H0 or this H1 is true"),
         }

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from umpbt import _core
 from umpbt._base import Design, Result
 from umpbt._base.averages import Density
-from umpbt._base.evidence import Evidence, Rows
+from umpbt._base.evidence import Evidence, Rows, posterior_rows
 from umpbt._interop.frames import tidy_frame
 from umpbt._interop.labels import Axis, Labels
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import lazy
-from umpbt._support.report import show, show_exp, show_flags, show_posterior
+from umpbt._support.report import show, show_exp, show_flags
 from umpbt._support.threads import WORKERS
 from umpbt._support.typing import Bool, Float, FloatArray
 from umpbt.models._normal_mean import NormalMean
@@ -221,7 +221,7 @@ class Combination(Evidence):
             **design,
             "Bayes factor BF10": (show_exp, self.log_bf),
             "BF10 > gamma": (show_flags, self.reject),
-            "P(H0 | data), even odds": (show_posterior, self.log_bf),
+            **posterior_rows(self.log_bf, "even prior odds, and that any effect is shared and from this alternative"),
             "heterogeneity p-value": (show_exp, self._log_heterogeneity_pvalue()),
             **({"note": "\n".join(notes)} if notes else {}),
         }

@@ -116,6 +116,20 @@ def test_arrays_of_trials_keep_their_shape_and_are_not_changed(rng):
     assert Z.test(np.empty((0, 5))).log_bf.shape == (0,)
 
 
+def test_a_study_tallies_outcomes():
+    def draw(rng, size, p):
+        return rng.binomial(10, p, (size, 3)).cumsum(axis=1)
+
+    def method(counts, p):
+        outcome = COUNTS.test(counts)
+        return outcome, {"n": outcome.n}
+
+    study = umpbt.simulate_study(draw, {"SPRT": method}, {"p": [0.2, 0.4]}, replicates=10**5, rng=1)
+    exact = COUNTS.evidence_rates([0.2, 0.4])
+    assert_allclose([study.rate.ravel(), study.for_null.ravel()], exact[::2], rtol=0, atol=0.006)
+    assert_allclose(study.mean("n").ravel(), COUNTS.expected_n([0.2, 0.4]), rtol=0, atol=0.1)
+
+
 def test_containers():
     expected = COUNTS.test([3, 6]).log_bf
     for y in pd.Series([3, 6], index=[10, 20], dtype="Int64"), pl.Series([3, 6]), np.array([3, 6], np.uint8):

@@ -46,6 +46,7 @@ def require_maker(make: Any) -> None:
         raise TypeError(f"{make.__name__} is not supported: {SUPPORTED}")
 
 
+@np.errstate(under="ignore")
 def model_at(make: Callable[..., Any], looks: FloatArray, parameters: Mapping[str, Any]) -> Supported:
     """The model with one element for each look, if it describes one growing sample."""
     require_maker(make)
@@ -75,7 +76,7 @@ def model_at(make: Callable[..., Any], looks: FloatArray, parameters: Mapping[st
         name = "n" if isinstance(model, Binomial) else "exposure"
         _require_rising(np.broadcast_to(given[name], looks.shape), name)
         variance = model.count_shape().variance
-        refuse(variance > LARGEST_VARIANCE, "variance", variance, "at most 1e7 for a count under the null; or use z")
+        refuse(variance > LARGEST_VARIANCE, "variance", variance, "at most 1e7 under the null (use NormalMean beyond)")
     return model
 
 

@@ -309,3 +309,25 @@ def test_questions_that_a_study_cannot_answer():
             ask("bias")
     with pytest.raises(ValueError, match="q must be from 0 to 1"):
         study.log_bf_quantile(50)
+
+
+def test_a_sequential_test_agrees_with_its_recursion():
+    plan = umpbt.sequential_design(umpbt.NormalMean, [10, 20, 30], prior=umpbt.priors.Normal(1), gamma=4)
+
+    def means(rng, size, mean):
+        return rng.normal(10 * mean, 10**0.5, (size, 3)).cumsum(axis=1) / plan.looks
+
+    def trial(paths, mean):
+        outcome = plan.test(paths)
+        return outcome, {"n": outcome.n}
+
+    study = umpbt.simulate_study(means, {"trial": trial}, {"mean": [0, 0.5]}, rng=1)
+    rates = plan.evidence_rates([0, 0.5])
+    assert_allclose([study.rate[:, 0], study.for_null[:, 0]], [rates.for_alternative, rates.for_null], atol=0.007)
+    assert_allclose(study.mean("n")[:, 0], plan.expected_n([0, 0.5]), atol=0.12)
+
+
+def test_pooled_studies_are_a_result_too():
+    methods = {"pooled": lambda z: umpbt.combine(umpbt.NormalMean([1, 1, 1]), z)}
+    study = umpbt.simulate_study(lambda rng, size: rng.normal(1, 1, (size, 3)), methods, rng=1)
+    assert_allclose(study.rate, stats.ncx2.sf(stats.chi2.isf(0.05, 1), 1, 3), atol=0.007)

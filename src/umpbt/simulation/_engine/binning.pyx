@@ -18,13 +18,16 @@ cdef enum:
 SUM_UNIT = ldexp(1, 64)
 
 
+cdef inline int64_t bits_of(double x) noexcept nogil:
+    cdef int64_t bits
+    memcpy(&bits, &x, sizeof(double))
+    return bits
+
+
 cdef inline int64_t bin_of(double x) noexcept nogil:
-    """The leading bits of 1 + |x| below 1, and from there those of |x|."""
-    cdef double size = fabs(x), spread = 1 + size if size < 1 else size
-    cdef uint64_t bits
-    memcpy(&bits, &spread, sizeof(double))
-    cdef int64_t place = <int64_t>(bits >> DROPPED_BITS) - BIN_OF_ONE + 256 * (size >= 1)
-    return -place if x < 0 else place
+    """From the leading bits of 1 + |x| or of 2|x|, whichever is greater. Branches here would be mispredicted."""
+    cdef int64_t near = bits_of(1 + fabs(x)) >> DROPPED_BITS, far = (bits_of(fabs(x)) >> DROPPED_BITS) + 256
+    return (max(near, far) - BIN_OF_ONE) * (1 - 2 * (bits_of(x) < 0))
 
 
 @np.errstate(over="ignore")  # spare bins may lie beyond the largest number

@@ -10,7 +10,7 @@ import numpy as np
 from umpbt._support.typing import FloatArray, IntArray
 from umpbt.simulation._engine.binning import SUM_UNIT, add_up, inner_edges
 
-SPARE_BINS = 256  # added beyond a number that falls outside, so that a histogram seldom grows
+SPARE_BINS = 512  # added beyond a number that falls outside, so that a histogram seldom grows
 
 
 @dataclass
@@ -27,10 +27,15 @@ class Histogram:
 
     def reach(self, place: int) -> None:
         """Grow to hold this bin."""
-        spare = SPARE_BINS + self.counts.shape[1] // 8
-        low, high = place - spare * (place < self.first or not self.counts.size), place + spare * (place >= self.stop)
-        grown = self + Histogram(low, np.zeros((len(self.counts), high - low + 1), np.int64))
-        self.first, self.counts = grown.first, grown.counts
+        rows, width = self.counts.shape
+        spare = SPARE_BINS + width // 8
+        before = self.first - place + spare if place < self.first else 0
+        after = 0 if before else place - self.stop + spare
+        if not width:
+            self.first, before, after = place, spare, spare
+        counts = np.zeros((rows, before + width + after), np.int64)
+        counts[:, before : before + width] = self.counts
+        self.first, self.counts = self.first - before, counts
 
     def __add__(self, other: Histogram) -> Histogram:
         if not (self.counts.size and other.counts.size):

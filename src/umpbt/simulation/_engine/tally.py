@@ -36,7 +36,8 @@ class Tally:
             self.summaries = {key: Summary.empty(rows, binned) for key in outcomes if key not in flags}
         self._require_alike(flags, outcomes.keys() - flags)
         for key, counts in self.counts.items():
-            counts += np.count_nonzero(outcomes[key], axis=None if rows == 1 else 1)  # the first is far quicker
+            # Without an axis, count_nonzero is far quicker on long rows.
+            counts += [*map(np.count_nonzero, outcomes[key])] if size > 100 * rows else outcomes[key].sum(axis=1)
         for key, summary in self.summaries.items():
             summary.add(outcomes[key])
         self.replicates += size

@@ -72,9 +72,13 @@ def test_trials_follow_the_table_of_boundaries(options, discrete, rng):
         while fate not in reference.OUTCOMES:
             fate = rule.move(look := look + 1, fate, path[look])
         assert (outcome.decision[trial], outcome.look[trial], outcome.statistic[trial]) == (fate, look, path[look])
-        assert plan.test(path).log_bf[-1] == outcome.log_bf[trial]
+        alone, looks = plan.test(path).log_bf, outcome.look[trial] + 1
+        assert alone[-1] == outcome.final_log_bf[trial]
+        assert_array_equal(alone, outcome.log_bf[trial, :looks])
+        assert np.isnan(outcome.log_bf[trial, looks:]).all()
     threshold = np.where(outcome.n == 80, plan.log_gamma, np.log(plan.high))
-    assert_array_equal(outcome.reject, outcome.log_bf > threshold)
+    assert_array_equal(outcome.reject, outcome.final_log_bf > threshold)
+    assert_array_equal(outcome.accept, outcome.decision == "accept")
 
 
 def test_a_side_that_accepts_stays_out():
@@ -111,9 +115,9 @@ def test_arrays_of_trials_keep_their_shape_and_are_not_changed(rng):
     kept, outcome = paths.copy(), Z.test(paths)
     assert_array_equal(paths, kept)
     paths[...] = 0
-    assert outcome.shape == outcome.log_bf.shape == outcome.reject.shape == outcome.reason.shape == (2, 3)
-    assert outcome.log_bf[1, 2] == Z.test(kept[1, 2]).final_log_bf
-    assert Z.test(np.empty((0, 5))).log_bf.shape == (0,)
+    assert outcome.shape == outcome.log_bf.shape[:-1] == outcome.reject.shape == outcome.reason.shape == (2, 3)
+    assert outcome.final_log_bf[1, 2] == Z.test(kept[1, 2]).final_log_bf
+    assert Z.test(np.empty((0, 5))).log_bf.shape == (0, 1)
 
 
 def test_a_study_tallies_outcomes():

@@ -110,7 +110,7 @@ def test_a_count_has_the_largest_size_within_its_level(p0, alternative):
     chances, outcome = stats.binom.pmf(added, [4, 5, 4], p0).prod(axis=1), plan.test(added.cumsum(axis=1))
     assert_allclose(chances @ outcome.reject, plan.size, rtol=1e-12)
     spared = (outcome.n == 13) & ~outcome.reject
-    next_best = spared & (outcome.log_bf > outcome.log_bf[spared].max() - 1e-9)
+    next_best = spared & (outcome.final_log_bf > outcome.final_log_bf[spared].max() - 1e-9)
     assert plan.size <= alpha < plan.size + chances @ next_best
 
 

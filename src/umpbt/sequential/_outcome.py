@@ -63,7 +63,7 @@ class SequentialOutcome(Immutable):
     _labels: Any
     _outcome: Any
     _last_in: Any  # by side, the last look at which it counts
-    _path: FloatArray | None  # a single trial's statistics, up to its stop
+    _paths: FloatArray  # up to the last look that any trial reached
 
     def __init__(
         self, model: Supported, alternative: Alternative, looks: FloatArray, rule: StoppingRule, y: ArrayLike
@@ -87,7 +87,7 @@ class SequentialOutcome(Immutable):
             _labels=fit_to_shape(labels_of(y)[:-1], look.shape),
             _outcome=outcome,
             _last_in=last_in,
-            _path=None if look.shape else paths[: look + 1].copy(),
+            _paths=paths[..., : np.max(look, initial=0) + 1].copy(),
         )
 
     @lazy
@@ -101,14 +101,22 @@ class SequentialOutcome(Immutable):
         return self._outcome == REJECT  # type: ignore[no-any-return]
 
     @lazy
+    def accept(self) -> Bool:
+        """Whether the decision is to accept the null."""
+        return self._outcome == ACCEPT  # type: ignore[no-any-return]
+
+    @lazy
     def final_log_bf(self) -> Float:
         """The log Bayes factor at `n`. In a two-sided modified SPRT, the larger of those of the sides still in."""
         return self._log_bf_at(self.look, self.statistic)  # type: ignore[no-any-return]
 
     @lazy
     def log_bf(self) -> Float:
-        """For one trial, the log Bayes factor at each look up to `n`. For an array of trials, `final_log_bf`."""
-        return self.final_log_bf if self._path is None else self._log_bf_at(np.arange(len(self._path)), self._path)
+        """The log Bayes factor at each look so far, along a last axis. After a trial's stop it is NaN."""
+        looks = np.arange(self._paths.shape[-1]).reshape(-1, *(1,) * len(self.shape))
+        reached = looks <= self.look
+        log_bf = self._log_bf_at(looks, np.where(reached, np.moveaxis(self._paths, -1, 0), np.nan))
+        return np.moveaxis(np.where(reached, log_bf, np.nan), 0, -1)
 
     @lazy
     def bf(self) -> Float:

@@ -46,9 +46,9 @@ def read_findings(given: Any, log_gamma: float | None, size: int) -> Findings:
 
 
 def _read_verdicts(given: Any, log_gamma: float | None) -> Findings:
-    if hasattr(given, "log_bf"):
+    if _is_result(given):
         return _read_result(given, log_gamma)
-    if isinstance(given, list) and any(hasattr(each, "log_bf") for each in given):
+    if isinstance(given, list) and any(map(_is_result, given)):
         untested = judged(np.array(np.nan), 0)
         singles = [untested if each is None else _read_result(each, log_gamma) for each in given]
         return {name: np.array([single[name] for single in singles]) for name in untested}
@@ -63,12 +63,17 @@ def _read_verdicts(given: Any, log_gamma: float | None) -> Findings:
     return judged(values, _required(log_gamma))
 
 
+def _is_result(given: Any) -> bool:
+    return hasattr(given, "final_log_bf") or hasattr(given, "log_bf")  # the first spares computing every look's
+
+
 def _read_result(result: Any, log_gamma: float | None) -> Findings:
-    log_bf = as_floats(result.log_bf, "log_bf")
+    is_sequential = hasattr(result, "final_log_bf")
+    log_bf = as_floats(result.final_log_bf if is_sequential else result.log_bf, "log_bf")
     if log_gamma is not None or not hasattr(result, "reject"):
         return judged(log_bf, _required(log_gamma))
-    if hasattr(result, "decision"):  # a sequential test's
-        for_null = np.asarray(result.decision) == "accept"
+    if is_sequential:
+        for_null = np.asarray(result.accept)
     else:
         for_null = log_bf < -abs(getattr(result, "design", result).log_gamma)
     return {"rate": np.asarray(result.reject, bool), "for_null": for_null, "failed": np.isnan(log_bf), "log_bf": log_bf}

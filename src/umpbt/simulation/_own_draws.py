@@ -56,15 +56,22 @@ class OwnDraws:
         step = "draw"
         try:
             data = draw(rng, size, **point.values)
+            numbers = _count_numbers(data) // size
             for place, (name, method) in enumerate(methods.items()):
                 step = f"the method {name!r}"
                 # A copy, so that a method which sorts or centres its data in place cannot change another's.
-                findings = read_findings(method(copy.deepcopy(data), **point.values), self.log_gamma, size)
+                own = data if place == len(methods) - 1 and _is_like_its_copy(data) else copy.deepcopy(data)
+                findings = read_findings(method(own, **point.values), self.log_gamma, size)
                 outcomes |= {(place, quantity): values for quantity, values in findings.items()}
         except Exception as error:
             error.add_note(f"This arose in {step} at {point}, for a batch of {size} replicates.")
             raise
-        yield Block(outcomes, _count_numbers(data) // size)
+        yield Block(outcomes, numbers)
+
+
+def _is_like_its_copy(data: Any) -> bool:
+    """Other layouts may round otherwise, and a view may be of data that the user keeps."""
+    return type(data) is np.ndarray and data.flags.owndata and data.flags.writeable
 
 
 def _count_numbers(data: Any) -> int:

@@ -13,9 +13,9 @@ import numpy as np
 cdef enum:
     DROPPED_BITS = 44  # of the significand's 52, which leaves 256 bins to an octave
     BIN_OF_ONE = 1023 * 256  # the bits that remain of 1.0
+    SUM_EXPONENT = 64  # sums are kept in units of 2 to this power, so that those of finite numbers cannot overflow
 
-# Sums are kept in units of 2^64, so that those of finite numbers cannot overflow.
-SUM_UNIT = ldexp(1, 64)
+SUM_UNIT = ldexp(1, SUM_EXPONENT)
 
 
 cdef inline int64_t bits_of(double x) noexcept nogil:
@@ -37,6 +37,35 @@ def inner_edges(bins):
     return np.sign(bins) * np.where(octave == 0, step / 256, np.ldexp(1 + step / 256, np.maximum(octave - 1, 0)))
 
 
+cdef struct Row:
+    const char* values
+    Py_ssize_t size, stride, done
+    double total
+    int64_t* not_finite
+
+
+cdef inline int64_t scan(Row* row, int64_t* counts, int64_t first, uint64_t width) noexcept nogil:
+    """Go on along the row, to its end or to a number whose bin `counts` lacks, and give that bin."""
+    cdef const char* values = row.values
+    cdef Py_ssize_t k = row.done, size = row.size, stride = row.stride  # in registers, which no count can overwrite
+    cdef double x, total = row.total, scale = ldexp(1, -SUM_EXPONENT)
+    cdef int64_t place = 0
+    while k < size:
+        memcpy(&x, values + k * stride, sizeof(double))
+        if isfinite(x):
+            if counts:
+                place = bin_of(x)
+                if <uint64_t>(place - first) >= width:
+                    break
+                counts[place - first] += 1
+            total += scale * x
+        else:
+            row.not_finite[2 if isnan(x) else x > 0] += 1
+        k += 1
+    row.done, row.total = k, total
+    return place
+
+
 def add_up(const double[:, :] values, int64_t[:, ::1] not_finite, histogram):
     """The sum of each row's finite values, in units of `SUM_UNIT`.
 
@@ -45,32 +74,24 @@ def add_up(const double[:, :] values, int64_t[:, ::1] not_finite, histogram):
     if values.shape[0] != not_finite.shape[0]:
         raise ValueError(f"values must have {not_finite.shape[0]} rows")
     sums = np.empty(values.shape[0])
-    cdef double[::1] row_sums = sums
+    cdef double[::1] totals = sums
     cdef int64_t[:, ::1] counts
     cdef int64_t first = 0, place
-    cdef uint64_t width = 0
     cdef bint binned = histogram is not None
-    cdef double x, total, scale = 1 / SUM_UNIT
-    cdef Py_ssize_t row, k
+    cdef Py_ssize_t i
+    cdef Row row
     if binned:
         counts, first = histogram.counts, histogram.first
-        width = counts.shape[1]
     with nogil:
-        for row in range(values.shape[0]):
-            total = 0
-            for k in range(values.shape[1]):
-                x = values[row, k]
-                if not isfinite(x):
-                    not_finite[row, 2 if isnan(x) else x > 0] += 1
-                    continue
-                total += scale * x
-                if binned:
-                    place = bin_of(x)
-                    if <uint64_t>(place - first) >= width:
-                        with gil:
-                            histogram.reach(place)
-                            counts, first = histogram.counts, histogram.first
-                            width = counts.shape[1]
-                    counts[row, place - first] += 1
-            row_sums[row] = total
+        for i in range(values.shape[0]):
+            row = Row(<const char*>&values[i, 0], values.shape[1], values.strides[1], 0, 0, &not_finite[i, 0])
+            if not binned:
+                scan(&row, NULL, 0, 0)
+            while row.done < row.size:
+                place = scan(&row, &counts[i, 0], first, counts.shape[1])
+                if row.done < row.size:
+                    with gil:
+                        histogram.reach(place)
+                        counts, first = histogram.counts, histogram.first
+            totals[i] = row.total
     return sums

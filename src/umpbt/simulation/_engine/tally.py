@@ -36,8 +36,11 @@ class Tally:
             self.summaries = {key: Summary.empty(rows, binned) for key in outcomes if key not in flags}
         self._require_alike(flags, outcomes.keys() - flags)
         for key, counts in self.counts.items():
-            # Without an axis, count_nonzero is far quicker on long rows.
-            counts += [*map(np.count_nonzero, outcomes[key])] if size > 100 * rows else outcomes[key].sum(axis=1)
+            if rows > size:
+                counts += outcomes[key].sum(axis=1)
+            else:  # without an axis, count_nonzero is far quicker
+                for row in range(rows):
+                    counts[row] += np.count_nonzero(outcomes[key][row])
         for key, summary in self.summaries.items():
             summary.add(outcomes[key])
         self.replicates += size

@@ -16,6 +16,12 @@ def show_config() -> None:
 
     The best set that the CPU supports is picked at import. The environment variable ``UMPBT_SIMD``
     (``avx512``, ``avx2`` or ``baseline``) forces another.
+
+    Examples
+    --------
+    >>> umpbt.show_config()  # doctest: +ELLIPSIS
+    umpbt ...
+      instruction set ...
     """
     rows = {
         "instruction set": _core.SIMD,

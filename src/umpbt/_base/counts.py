@@ -18,9 +18,20 @@ TIE = 1e-13  # how far rounding can move a tail probability, relatively, or a cr
 
 
 class CountShape(NamedTuple):
-    """A count's distribution under the null, as `Model.count_shape` gives it.
+    """A count's distribution under the null, as the hook `Model.count_shape` of your own model gives it.
 
     The range and the mode must be exact. The moments only start searches.
+
+    Parameters
+    ----------
+    low, high : float or ndarray
+        The least and the greatest possible count.
+    mode : float or ndarray
+        The likeliest count.
+    mean, variance : float or ndarray
+        The count's mean and variance.
+    skew : float or ndarray
+        Its third cumulant divided by its variance.
 
     Examples
     --------
@@ -37,7 +48,10 @@ class CountShape(NamedTuple):
 
     @np.errstate(all="ignore")
     def first_no_likelier(self, log_mass: Callable[[Float], Float], y: Float, tolerance: float) -> Any:
-        """The nearest count across the mode that is at most 1 + `tolerance` times as likely as y."""
+        """The nearest count across the mode that is at most 1 + `tolerance` times as likely as y.
+
+        :meta private:
+        """
         tail, gap = where(y < self.mode, 1.0, -1.0), minimum(y - self.mean, 1e150)
         limit = np.fmax(log_mass(y), -np.inf) * (1 - 1e-14) + tolerance
         mirror = self.mean - gap + self.skew * (gap * gap / (3 * self.variance + 1e-3) - 1)  # by Edgeworth's series
@@ -46,7 +60,10 @@ class CountShape(NamedTuple):
 
     @np.errstate(all="ignore")
     def last_accepted(self, log_pvalue: Callable[[Float], Float], alpha: Float, tail: int, sides: int) -> Any:
-        """The last count towards this tail whose p-value is above α."""
+        """The last count towards this tail whose p-value is above α.
+
+        :meta private:
+        """
         log_alpha = evaluate(_core.log, (alpha,))
         z = evaluate(_core.normal_ilogsf, (log_alpha - math.log(sides),))
         # Cornish and Fisher's expansion; two tails that end at equal masses lie a little nearer to the mode.

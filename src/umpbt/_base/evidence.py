@@ -44,7 +44,7 @@ class Evidence(Elementwise, ABC):
 
     @lazy
     def bf(self) -> Float:
-        """The Bayes factor BF₁₀, which may overflow to infinity."""
+        """The Bayes factor BF₁₀, in favour of the alternative. It may overflow to infinity where `log_bf` does not."""
         return evaluate(_core.exp, (self.log_bf,))
 
     @lazy
@@ -53,7 +53,28 @@ class Evidence(Elementwise, ABC):
         return self.log_bf / math.log(10)
 
     def posterior_null(self, prior_null: ArrayLike = 0.5) -> Float:
-        """The posterior probability of the null hypothesis, given its prior probability."""
+        """The posterior probability of the null hypothesis, given its prior probability.
+
+        It assumes that either the null or this test's own alternative is true. A UMPBT's alternative is chosen for
+        power and does not describe the effects that you expect, so see :doc:`/reading` before you report it.
+
+        Parameters
+        ----------
+        prior_null : array_like, default 0.5
+            The probability of the null before the data, strictly between 0 and 1.
+
+        Returns
+        -------
+        float or ndarray
+            The probability p / (p + (1 − p) BF₁₀), where p is `prior_null`.
+
+        Examples
+        --------
+        Data with a Bayes factor of 3.5 leave a sceptic believing in the null:
+
+        >>> umpbt.from_chi2(12.65, df=6).posterior_null([0.5, 0.9]).round(3)
+        array([0.221, 0.719])
+        """
         prior = OPEN_UNIT.view(align(self.labels, prior_null=prior_null)[1]["prior_null"], "prior_null", missing=True)
         return on_threads(self._workers, lambda: evaluate(_core.posterior_null, (self.log_bf, prior)))
 
@@ -74,6 +95,15 @@ class Evidence(Elementwise, ABC):
         Returns
         -------
         DataFrame
+            The Bayes factor, its logarithm and the decision, with the statistic, the p-value and the design's numbers
+            where the test has them.
+
+        Examples
+        --------
+        >>> umpbt.from_chi2([3.2, 12.65], df=6).to_frame()[["statistic", "pvalue", "bf", "reject"]].round(3)
+           statistic  pvalue     bf  reject
+        0       3.20   0.783  0.132   False
+        1      12.65   0.049  3.517    True
         """
         columns = {name: x for name, x in self._columns().items() if constants or np.ndim(x) or not self.shape}
         return tidy_frame(columns, self.labels, backend)

@@ -42,11 +42,38 @@ from umpbt._support.validation import REAL_DATA, Domain, check_choice, common_sh
 
 
 class Model(ModelContract):
-    """The base of every model: a statistic y whose Bayes factor g(y, θ) is monotone in y.
+    """The base of every model: a statistic y, whose distribution depends on one parameter θ.
 
-    Parameters may be arrays, and broadcast with the arguments of each method. `workers` is the number of
-    threads for large arrays, where -1 means every core. The methods marked as hooks are for subclasses to
-    define: :doc:`/reference/own_models` has the contract.
+    A model knows g(y, θ), the Bayes factor of y for a single value of θ against the null, which must be monotone in y.
+    Its method `design` finds the uniformly most powerful Bayesian test, or UMPBT: the alternative that makes the Bayes
+    factor likeliest to exceed a threshold γ, whatever the true θ is.
+
+    The methods marked as hooks are for a subclass to define. They get checked float64 numbers or arrays, and give NaN
+    for NaN. :doc:`/reference/own_models` has the contract and a whole example.
+
+    Parameters
+    ----------
+    **parameters : array_like
+        The parameters that a subclass names in its ``parameter_domains``. They broadcast with one another, and with the
+        arguments of each method.
+
+    Attributes
+    ----------
+    null : float or ndarray
+        The value of θ under the null hypothesis.
+    alternatives : tuple of str
+        The sides of the null that can be tested, with the default first.
+    shape : tuple of int
+        The shape that the parameters broadcast to.
+
+    Examples
+    --------
+    A model makes a design, and a design tests a statistic. Here 25 observations with σ = 1 have a mean of 0.5:
+
+    >>> model = umpbt.NormalMean(n=25)
+    >>> result = model.design(alpha=0.05, alternative="greater").test(0.5)
+    >>> print(f"BF = {result.bf:.2f}, p = {result.pvalue:.4f}")
+    BF = 15.79, p = 0.0062
     """
 
     @overload
@@ -56,7 +83,32 @@ class Model(ModelContract):
     @overload
     def log_bf(self, y: Real, theta: ArrayLike, *, workers: int = 1) -> Float: ...
     def log_bf(self, y: Any, theta: Any, *, workers: int = 1) -> Any:
-        """The log Bayes factor log g(y, θ) for the point alternative `theta`, in the container given."""
+        """The log Bayes factor log g(y, θ) of a single value of θ against the null.
+
+        This is a log likelihood ratio. For the Bayes factor of a test, whose alternative is chosen for you, use
+        `Design.log_bf`.
+
+        Parameters
+        ----------
+        y : array_like
+            The statistic. A missing value gives NaN.
+        theta : array_like
+            The value of θ under the alternative.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        float or ndarray
+            The natural logarithm of the Bayes factor. A Series, a DataArray or a Dask array gives one of its own kind.
+
+        Examples
+        --------
+        Seven heads in ten tosses are about twice as likely if the chance of heads is 0.7 as if it is 0.5:
+
+        >>> np.exp(umpbt.Binomial(n=10, p0=0.5).log_bf(7, theta=[0.3, 0.7])).round(3)
+        array([0.077, 2.277])
+        """
         number, point = plain_number(y, self.statistic_domain), plain_number(theta, self.theta_domain)
         if number is not None and point is not None and type(workers) is int and workers == 1:
             return self.log_g(number, point)
@@ -81,10 +133,35 @@ class Model(ModelContract):
         alternative: Alternative | None = None,
         workers: int = 1,
     ) -> Any:
-        """The statistic r(θ) at which the Bayes factor for `theta` equals γ, in the container given.
+        """The boundary r(θ): the statistic at which the Bayes factor for `theta` equals the threshold γ.
 
-        Give any γ > 0 as `gamma` or `log_gamma`. Otherwise γ is that of
-        ``design(alpha=alpha, alternative=alternative)``.
+        A test with that alternative rejects beyond the boundary. The UMPBT has the θ whose boundary is easiest to
+        cross.
+
+        Parameters
+        ----------
+        theta : array_like
+            The value of θ under the alternative, which must differ from the null.
+        alpha, gamma, log_gamma : array_like, optional
+            At most one threshold. Give any γ > 0 as `gamma` or `log_gamma`. Otherwise γ is that of the design with the
+            level `alpha`, which is 0.05 by default.
+        alternative : {"two-sided", "greater", "less"}, optional
+            The side of the design whose γ matches `alpha`, as in `design`.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        float or ndarray
+            The boundary, in the statistic's own units. A Series, a DataArray or a Dask array gives one of its own kind.
+
+        Examples
+        --------
+        Of these three alternatives for the mean of a z statistic, the second needs the least z for a Bayes factor of
+        10:
+
+        >>> umpbt.NormalMean().boundary([1, 2, 4], gamma=10).round(3)
+        array([2.803, 2.151, 2.576])
         """
         threshold = read_threshold(alpha, gamma, log_gamma)
         if threshold is None or threshold.keyword == "alpha":
@@ -109,11 +186,16 @@ class Model(ModelContract):
     ) -> Design:
         """Find the uniformly most powerful Bayesian test, or make the test of a prior of your choice.
 
+        The uniformly most powerful Bayesian test, or UMPBT, has the alternative that makes the Bayes factor likeliest
+        to exceed the threshold γ, whatever the true θ is. That alternative is a single value θ*. A two-sided test
+        shares its prior probability between one value on each side of the null.
+
         Parameters
         ----------
         alpha, gamma, log_gamma : array_like, optional
-            At most one threshold: the level of the classical test to match, the Bayes factor γ to
-            exceed, or its logarithm. The default is ``alpha=0.05``, or with a prior ``gamma=10``.
+            At most one threshold: the level of a classical test, which sets γ so that both tests reject for the same
+            data; the Bayes factor γ to exceed; or its logarithm. The default is ``alpha=0.05``, or with a prior
+            ``gamma=10``.
         alternative : {"two-sided", "greater", "less"}, optional
             The side of the null on which θ lies. The default is two-sided if the model has two sides.
         prior : prior or SciPy distribution, optional
@@ -124,11 +206,35 @@ class Model(ModelContract):
         Returns
         -------
         Design
+            The test, which gives its power before there are data, and a `Result` once there are.
 
         Raises
         ------
         NoUMPBTError
             Without a prior, if γ ≤ 1 or `alpha` is too large to match.
+
+        References
+        ----------
+        Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
+
+        Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to
+        non-central chi-squared tests. arXiv:1804.01187.
+
+        Examples
+        --------
+        The UMPBT that rejects where a one-sided z test at 5% does asks for a Bayes factor of only 3.87:
+
+        >>> model = umpbt.NormalMean(n=25)
+        >>> design = model.design(alpha=0.05, alternative="greater")
+        >>> print(f"{design.theta:.3f} {design.gamma:.2f}")
+        0.329 3.87
+
+        To ask for a Bayes factor of 10 is to test at a lower level, and with a normal prior at a lower one still:
+
+        >>> print(f"{model.design(gamma=10, alternative='greater').size:.4f}")
+        0.0159
+        >>> print(f"{model.design(gamma=10, alternative='greater', prior=umpbt.priors.Normal(1)).size:.4f}")
+        0.0047
         """
         if alternative is None:
             alternative = self.alternatives[0]
@@ -170,11 +276,12 @@ class Model(ModelContract):
 
 
 class Design(Rule):
-    """A model with an alternative and a threshold, or an array of them.
+    """A test that awaits its data: a model with an alternative and a threshold, or an array of them.
 
-    `Model.design` makes one. A one-sided design has a `critical_value`, and a two-sided one rejects outside
-    `critical_lower` and `critical_upper`. The UMPBT's alternative is `theta`, or if two-sided is shared between
-    `theta_lower` and `theta_upper`.
+    `Model.design` makes one. It rejects the null where the Bayes factor exceeds the threshold `gamma`. In terms of the
+    statistic, a one-sided design rejects beyond its `critical_value`, and a two-sided one outside `critical_lower` and
+    `critical_upper`. The UMPBT's alternative is `theta`, or if two-sided is shared between `theta_lower` and
+    `theta_upper`.
 
     Attributes
     ----------
@@ -191,16 +298,45 @@ class Design(Rule):
 
     Examples
     --------
+    A χ² test on 6 degrees of freedom at the 5% level:
+
     >>> design = umpbt.ChiSquared(6).design(alpha=0.05)
-    >>> print(f"{design.theta:.4f} {design.gamma:.4f} {design.power(10):.4f}")
-    7.3119 3.4580 0.6438
+    >>> print(f"{design.theta:.3f} {design.gamma:.3f} {design.critical_value:.3f} {design.size}")
+    7.312 3.458 12.592 0.05
+
+    A two-sided test of a normal mean, at a Bayes factor of 10:
+
+    >>> design = umpbt.NormalMean(25).design(gamma=10)
+    >>> print(f"{design.theta_lower:.3f} {design.theta_upper:.3f} {design.weight_upper}")
+    -0.490 0.490 0.5
+    >>> print(f"{design.critical_lower:.3f} {design.critical_upper:.3f} {design.size:.4f}")
+    -0.490 0.490 0.0144
     """
 
     model: Model
 
     @threaded
     def test(self, y: ArrayLike, *, workers: int = 1) -> Result:
-        """Test the statistic `y`."""
+        """Apply the test to an observed statistic.
+
+        Parameters
+        ----------
+        y : array_like
+            The model's statistic. A missing value gives NaN, and does not reject.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        Result
+            The Bayes factor, the p-value and the decision for each statistic.
+
+        Examples
+        --------
+        >>> result = umpbt.Binomial(n=100, p0=0.5).design(alpha=0.05).test([55, 62])
+        >>> result.bf.round(2), result.reject
+        (array([0.53, 8.26]), array([False,  True]))
+        """
         labels, given = self.aligned(y=y)
         return Result(self, self.model.data_domain.copy(given["y"], "y"), labels)
 
@@ -214,8 +350,11 @@ def require_design(design: object) -> None:
 class Result(Evidence):
     """The outcome of a test, for one statistic or an array of them.
 
-    Each quantity is computed when it is first read. Arrays are read-only. An array of results has a length,
-    and takes a NumPy index in which text stands for a label.
+    The Bayes factor `bf`, written BF₁₀, says how many times as likely the data are under the alternative as under the
+    null. It depends on the design's threshold, so report the two together: see :doc:`/reading`.
+
+    Each quantity is computed when it is first read, and arrays are read-only. An array of results has a length, and
+    takes a NumPy index in which text stands for a label.
 
     Attributes
     ----------
@@ -229,6 +368,12 @@ class Result(Evidence):
     >>> result = umpbt.from_chi2(12.65, 6)
     >>> print(f"{result.bf:.3f} {result.pvalue:.4f} {result.reject}")
     3.517 0.0489 True
+
+    Select some of an array of results as you would from any array:
+
+    >>> results = umpbt.from_z([0.4, 2.5, -3.1])
+    >>> results[results.reject].statistic
+    array([ 2.5, -3.1])
     """
 
     statistic: Float

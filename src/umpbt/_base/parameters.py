@@ -60,7 +60,7 @@ class Parameterised(Elementwise):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """Each parameter by name."""
+        """The parameters, in a dict by name."""
         return {name: value for name in self.parameter_domains if (value := getattr(self, name)) is not None}
 
     def __eq__(self, other: object) -> bool:

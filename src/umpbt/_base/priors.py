@@ -16,9 +16,21 @@ from umpbt._support.typing import Alternative, Float
 
 
 class Prior(Elementwise, ABC):
-    """The base of every alternative: all that a design asks of one.
+    """The base of every alternative hypothesis, as a prior distribution of the model's parameter θ.
 
-    Its methods get a model and checked arrays, as a model's hooks do. `umpbt.priors` has those to choose from.
+    `umpbt.priors` has those to choose from. A design keeps its own as ``design.prior``, and by default that is the
+    UMPBT's. For a prior that is not among them, give any univariate SciPy distribution in place of one.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> model = umpbt.NormalMean(25)
+    >>> isinstance(model.design().prior, umpbt.priors.Prior)
+    True
+    >>> for prior in umpbt.priors.Normal(1), stats.norm(0, 1):
+    ...     print(f"{model.design(prior=prior).test(0.5).bf:.3f}")
+    3.958
+    3.958
     """
 
     method = "Bayes factor"  # what its tests are called in print

@@ -32,6 +32,15 @@ SHARE = Domain("from 1e-10 to 1 - 1e-10", 1e-10, 1 - 1e-10)  # the tails that qu
 class EvidenceRates(NamedTuple):
     """How often a design gives each kind of evidence, as `Design.evidence_rates` finds. The three add up to 1.
 
+    Parameters
+    ----------
+    for_alternative : float or ndarray
+        The probability that the Bayes factor is above the upper threshold.
+    inconclusive : float or ndarray
+        The probability that it is between the two thresholds.
+    for_null : float or ndarray
+        The probability that it is below the lower threshold.
+
     Examples
     --------
     >>> rates = umpbt.NormalMean(25).design(gamma=10, alternative="greater").evidence_rates(0.5, low=1 / 3)
@@ -67,17 +76,17 @@ class Rule(Elementwise):
 
     @property
     def theta(self) -> Float:
-        """The alternative θ* of a one-sided design."""
+        """The value θ* that a one-sided UMPBT takes as its alternative."""
         return self._of_prior("theta")
 
     @property
     def theta_lower(self) -> Float:
-        """A two-sided design's alternative below the null."""
+        """The value below the null in a two-sided UMPBT's alternative."""
         return self._of_prior("theta_lower")
 
     @property
     def theta_upper(self) -> Float:
-        """A two-sided design's alternative above the null."""
+        """The value above the null in a two-sided UMPBT's alternative."""
         return self._of_prior("theta_upper")
 
     @property
@@ -128,7 +137,26 @@ class Rule(Elementwise):
     @overload
     def log_bf(self, y: Real, *, workers: int = 1) -> Float: ...
     def log_bf(self, y: Any, *, workers: int = 1) -> Any:
-        """The log Bayes factor of the statistic `y`, in the container that `y` came in."""
+        """The log Bayes factor of a statistic, without the rest of a `Result`.
+
+        Parameters
+        ----------
+        y : array_like
+            The model's statistic. A missing value gives NaN.
+        workers : int, default 1
+            Threads for large arrays; -1 means every core.
+
+        Returns
+        -------
+        float or ndarray
+            The natural logarithm of BF₁₀. A Series, a DataArray or a Dask array gives one of its own kind.
+
+        Examples
+        --------
+        >>> design = umpbt.ChiSquared(6).design(alpha=0.05)
+        >>> np.exp(design.log_bf([3.2, 12.65, 20])).round(2)
+        array([ 0.13,  3.52, 24.64])
+        """
         model = self.model
         if (number := plain_number(y, model.statistic_domain)) is not None and type(workers) is int and workers == 1:
             return self.prior.log_bf(model, number, self.alternative)
@@ -139,7 +167,7 @@ class Rule(Elementwise):
 
     @threaded
     def power(self, theta: ArrayLike | Prior, *, workers: int = 1) -> Float:
-        """The probability that the Bayes factor exceeds γ.
+        """The probability that the Bayes factor exceeds γ, so that the test rejects the null.
 
         Parameters
         ----------
@@ -151,6 +179,20 @@ class Rule(Elementwise):
         Returns
         -------
         float or ndarray
+            The power, computed from the statistic's distribution. At the null it is the test's size.
+
+        Examples
+        --------
+        A t test of two groups of 64, if the true difference is 0, 0.3 or 0.5 standard deviations:
+
+        >>> design = umpbt.CohensD(64, 64).design(alpha=0.05)
+        >>> design.power([0, 0.3, 0.5]).round(3)
+        array([0.05 , 0.391, 0.801])
+
+        Doubt about the true difference lowers the chance of success:
+
+        >>> print(f"{design.power(umpbt.priors.Normal(0.2, loc=0.5)):.3f}")
+        0.714
         """
         return probability_of(self.regions, self.tail_under(theta))  # type: ignore[no-any-return]
 
@@ -172,6 +214,16 @@ class Rule(Elementwise):
         Returns
         -------
         EvidenceRates
+            The probabilities `for_alternative`, `inconclusive` and `for_null`, which add up to 1.
+
+        Examples
+        --------
+        How often does a study of 25 give a Bayes factor above 10, or below 1/10, if the true mean is 0 or 0.5?
+
+        >>> design = umpbt.NormalMean(25).design(gamma=10, alternative="greater")
+        >>> rates = design.evidence_rates([0, 0.5])
+        >>> rates.for_alternative.round(3), rates.for_null.round(3)
+        (array([0.016, 0.638]), array([0.5  , 0.006]))
         """
         _, given = self.aligned(theta=theta, high=high, low=low)
         beyond, regions = self.tail_under(given.pop("theta")), self.evidence_regions(**given)
@@ -196,6 +248,15 @@ class Rule(Elementwise):
         Returns
         -------
         float or ndarray
+            The quantiles, as natural logarithms.
+
+        Examples
+        --------
+        The quartiles of the Bayes factor that a study of 25 will give, if the true mean is 0.5:
+
+        >>> design = umpbt.NormalMean(25).design(gamma=10, alternative="greater")
+        >>> np.exp(design.log_bf_quantile([0.25, 0.5, 0.75], theta=0.5)).round(1)
+        array([ 5. , 21.4, 90.9])
         """
         _, given = self.aligned(q=q, theta=theta)
         return self._curve().exceeded(1 - SHARE.view(given["q"], "q"), self.tail_under(given["theta"]))  # type: ignore[no-any-return]

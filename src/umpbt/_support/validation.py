@@ -22,7 +22,16 @@ HUGE = sys.float_info.max
 
 
 class NoUMPBTError(ValueError):
-    """No uniformly most powerful Bayesian test exists for the threshold that was asked for."""
+    """No uniformly most powerful Bayesian test exists for the threshold that was asked for.
+
+    It is a `ValueError`. The usual cause is a threshold γ of at most 1, or a level so large that it would need one.
+
+    Examples
+    --------
+    >>> umpbt.ChiSquared(1).design(alpha=0.5)
+    Traceback (most recent call last):
+    umpbt.NoUMPBTError: alpha must be below 0.3173 for a UMPBT to exist with this df, but alpha is 0.5
+    """
 
 
 def first_index(faulty: ArrayLike) -> tuple[int, ...]:
@@ -86,7 +95,7 @@ def common_shape(**arguments: Any) -> tuple[int, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Domain:
-    """The values that an argument may take.
+    """The values that a statistic or a parameter may take, as a subclass of `Model` declares them.
 
     Parameters
     ----------
@@ -116,12 +125,40 @@ class Domain:
     null: Any = None
 
     def outside(self, values: Float) -> Any:
-        """Which of these numbers the domain does not hold. NaN is not among them."""
+        """Which of these numbers the domain does not hold. NaN is not among them.
+
+        :meta private:
+        """
         faulty = (values < self.low) | (values > self.high)
         return faulty | (np.floor(values) < values) if self.whole else faulty
 
     def view(self, value: object, name: str, *, missing: bool = False) -> Float:
-        """The checked value as float64, perhaps in the caller's own array. `missing` allows NaN this once."""
+        """Check a value against the domain, and give it as float64.
+
+        Parameters
+        ----------
+        value : array_like
+            The numbers to check.
+        name : str
+            What to call them in an error.
+        missing : bool, default False
+            Allow NaN this once, even if the domain does not.
+
+        Returns
+        -------
+        float or ndarray
+            The value, which may share its memory with the caller's array.
+
+        Raises
+        ------
+        ValueError
+            If a number is outside the domain. The message gives the first, and its place.
+
+        Examples
+        --------
+        >>> umpbt.Domain("at least 1", low=1).view([2, 30], "n")
+        array([ 2., 30.])
+        """
         values = plainly_inside(value, self)
         if values is None:
             values = as_floats(value, name)[()]
@@ -134,7 +171,10 @@ class Domain:
         return values
 
     def copy(self, value: object, name: str, *, missing: bool = False) -> Float:
-        """The same, in an array that the caller cannot change."""
+        """The same, in an array that the caller cannot change.
+
+        :meta private:
+        """
         values = self.view(value, name, missing=missing)
         return values.copy() if values.ndim else values
 

@@ -24,12 +24,18 @@ class Binomial(CountFamily):
     Parameters
     ----------
     n : array_like
-        The number of trials. None at all are no evidence.
+        The number of trials. With no trials the Bayes factor is 1.
     p0 : array_like
         The probability of success under the null.
 
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
+
     Examples
     --------
+    A one-sided test at 5% rejects above 58 successes in 100. Counts are discrete, so its size is below that level.
+
     >>> design = umpbt.Binomial(n=100, p0=0.5).design(alpha=0.05, alternative="greater")
     >>> print(f"{design.theta:.2f} {design.critical_value:.0f} {design.gamma:.3f} {design.size:.4f}")
     0.58 58 3.868 0.0443
@@ -68,12 +74,18 @@ class NegativeBinomial(CountFamily):
     Parameters
     ----------
     r : array_like
-        The number of successes: positive, and not necessarily whole.
+        The number of successes, which is positive and need not be whole.
     p0 : array_like
         The probability of success under the null.
 
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
+
     Examples
     --------
+    If the tenth success comes after at most 8 failures, the Bayes factor against a probability of 0.3 is above 10:
+
     >>> design = umpbt.NegativeBinomial(r=10, p0=0.3).design(gamma=10, alternative="greater")
     >>> print(f"{design.theta:.4f} {design.critical_value:.2f} {design.size:.4f}")
     0.5401 8.52 0.0210

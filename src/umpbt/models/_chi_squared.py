@@ -21,16 +21,26 @@ CHI2_DF = Domain("positive (at least 1e-100) and finite", 1e-100)  # LEAST_PARAM
 class ChiSquared(Model):
     """A χ² statistic, whose non-centrality θ is 0 under the null.
 
+    Under the alternative the statistic has a non-central χ² distribution, with mean df + θ. For a table of n counts, θ
+    is about n w², where w is Cohen's effect size. `CohensW` is the same model in terms of w.
+
     Parameters
     ----------
     df : array_like
-        Degrees of freedom: at least 1e-100, and not necessarily whole.
+        The degrees of freedom, which are at least 1e-100 and need not be whole.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
-    >>> model = umpbt.ChiSquared(df=10)
-    >>> model.boundary([1, 10, 100], gamma=3).round(2)
-    array([36.09, 17.77, 42.21])
+    The test at 5% has the classical critical value, which there gives a Bayes factor of 3.46:
+
+    >>> design = umpbt.ChiSquared(df=6).design(alpha=0.05)
+    >>> print(f"{design.critical_value:.2f} {design.gamma:.2f} {design.theta:.2f}")
+    12.59 3.46 7.31
     """
 
     df: Float

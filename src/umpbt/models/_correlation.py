@@ -18,8 +18,8 @@ from umpbt._support.validation import Domain, refuse
 class Correlation(Model):
     """Pearson's r of `n` pairs from a bivariate normal distribution. θ is their correlation ρ, 0 under the null.
 
-    Its designs are the UMPBTs among tests based on r. The p-values are those of the usual t test, but the Bayes
-    factors and the power come from the exact distribution of r.
+    Its designs are uniformly most powerful among the Bayesian tests that are based on r. The p-values are those of the
+    usual t test, but the Bayes factors and the power come from the exact distribution of r.
 
     Parameters
     ----------
@@ -29,11 +29,13 @@ class Correlation(Model):
 
     References
     ----------
-    Hotelling, H. (1953). New light on the correlation coefficient and its transforms. *Journal of the Royal
-    Statistical Society B* 15, 193–232.
+    Hotelling (1953). New light on the correlation coefficient and its transforms. *Journal of the Royal Statistical
+    Society B* 15, 193–232.
 
     Examples
     --------
+    With 84 pairs a correlation beyond ±0.215 is significant at 5%, and the power at ρ = 0.3 is 80%:
+
     >>> design = umpbt.Correlation(84).design()
     >>> print(f"{design.critical_upper:.3f} {design.power(0.3):.3f}")
     0.215 0.800

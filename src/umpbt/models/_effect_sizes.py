@@ -32,11 +32,46 @@ class EffectSize(Model):
     parameters_repeat = True
 
     def noncentrality(self, theta: Float) -> Float:
-        """The non-centrality of the statistic at this effect size."""
+        """The non-centrality of the statistic at this effect size.
+
+        Parameters
+        ----------
+        theta : float or ndarray
+            The effect size, f or w.
+
+        Returns
+        -------
+        float or ndarray
+            The sample size times the square of the effect size.
+
+        Examples
+        --------
+        >>> print(umpbt.CohensW(200, df=4).noncentrality(0.25))
+        12.5
+        """
         return self.n * theta * theta
 
     def effect_size(self, noncentrality: Float) -> Float:
-        """The effect size at which the statistic has this non-centrality."""
+        """The effect size at which the statistic has this non-centrality.
+
+        Parameters
+        ----------
+        noncentrality : float or ndarray
+            The non-centrality of F or χ².
+
+        Returns
+        -------
+        float or ndarray
+            Cohen's f or w.
+
+        Examples
+        --------
+        The alternative of a χ² test at 5%, as an effect size in a table of 707 counts:
+
+        >>> theta = umpbt.ChiSquared(6).design().theta
+        >>> print(f"{umpbt.CohensW(707, df=6).effect_size(theta):.3f}")
+        0.102
+        """
         return np.sqrt(noncentrality / self.n)
 
     def log_g(self, y: Float, theta: Float) -> Float:
@@ -90,8 +125,14 @@ class CohensD(EffectSize):
     n2 : array_like, optional
         The size of the second sample. There must be at least one degree of freedom.
 
+    References
+    ----------
+    Cohen (1988). *Statistical Power Analysis for the Behavioral Sciences*, 2nd edition.
+
     Examples
     --------
+    Two groups of 64 have 80% power at the 5% level for a difference of half a standard deviation:
+
     >>> print(f"{umpbt.CohensD(64, 64).design().power(0.5):.3f}")
     0.801
     """
@@ -110,16 +151,50 @@ class CohensD(EffectSize):
         self.standard = StudentT(self.df)
 
     def noncentrality(self, theta: Float) -> Any:
-        """The non-centrality of t: d √n, with n₁n₂ / (n₁ + n₂) for n in two samples."""
+        """The non-centrality of the t statistic at this effect size.
+
+        Parameters
+        ----------
+        theta : float or ndarray
+            Cohen's d.
+
+        Returns
+        -------
+        float or ndarray
+            The product d √n, with n₁n₂ / (n₁ + n₂) for n in two samples.
+
+        Examples
+        --------
+        >>> print(umpbt.CohensD(50, 50).noncentrality(0.5))
+        2.5
+        """
         return theta * np.sqrt(self.effective_n)
 
     def effect_size(self, noncentrality: Float) -> Any:
-        """The d at which t has this non-centrality."""
+        """The effect size at which the t statistic has this non-centrality.
+
+        Parameters
+        ----------
+        noncentrality : float or ndarray
+            The non-centrality of t. An observed t gives the usual estimate of d.
+
+        Returns
+        -------
+        float or ndarray
+            Cohen's d.
+
+        Examples
+        --------
+        >>> print(f"{umpbt.CohensD(50, 50).effect_size(2.3):.2f}")
+        0.46
+        """
         return noncentrality / np.sqrt(self.effective_n)
 
 
 class CohensF(EffectSize):
     """The F statistic of an analysis of variance or a regression. θ is Cohen's f, and the non-centrality is n f².
+
+    Cohen's f is the standard deviation of the true means over that of the errors. In a regression f² = R² / (1 − R²).
 
     Parameters
     ----------
@@ -130,8 +205,14 @@ class CohensF(EffectSize):
     dfd : array_like, optional
         The residual degrees of freedom; n − dfn − 1 by default.
 
+    References
+    ----------
+    Cohen (1988). *Statistical Power Analysis for the Behavioral Sciences*, 2nd edition.
+
     Examples
     --------
+    Three groups of 53 have 80% power at the 5% level for f = 0.25:
+
     >>> print(f"{umpbt.CohensF(159, dfn=2).design().power(0.25):.3f}")
     0.805
     """
@@ -153,6 +234,8 @@ class CohensF(EffectSize):
 class CohensW(EffectSize):
     """The χ² statistic of counts, in large samples. θ is Cohen's w, and the non-centrality is n w².
 
+    Cohen's w is the distance of the true cell probabilities from those of the null. `cohens_w` computes it.
+
     Parameters
     ----------
     n : array_like
@@ -160,8 +243,14 @@ class CohensW(EffectSize):
     df : array_like
         The degrees of freedom.
 
+    References
+    ----------
+    Cohen (1988). *Statistical Power Analysis for the Behavioral Sciences*, 2nd edition.
+
     Examples
     --------
+    A 3×3 table of 133 counts has 80% power at the 5% level for w = 0.3:
+
     >>> print(f"{umpbt.CohensW(133, df=4).design().power(0.3):.3f}")
     0.801
     """

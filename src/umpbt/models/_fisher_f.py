@@ -42,8 +42,9 @@ def require_reach(critical: Float, needed: Float, name: str, df: Float) -> None:
 class FisherF(Model):
     """An F statistic, whose non-centrality θ is 0 under the null.
 
-    Its designs are the UMPBTs among tests based on F, which extends the paper. The Bayes factor is
-    bounded in F, so `boundary` is infinite where that bound is below γ.
+    Its designs are uniformly most powerful among the Bayesian tests that are based on F. The Bayes factor has a finite
+    limit as F grows, so `~Model.boundary` is infinite where that limit is below γ. `CohensF` is the same model in terms
+    of an effect size.
 
     Parameters
     ----------
@@ -53,6 +54,8 @@ class FisherF(Model):
 
     Examples
     --------
+    An F test at 5% on 3 and 26 degrees of freedom rejects where the Bayes factor is above 3.8:
+
     >>> design = umpbt.FisherF(3, 26).design(alpha=0.05)
     >>> print(f"{design.critical_value:.3f} {design.gamma:.3f}")
     2.975 3.803

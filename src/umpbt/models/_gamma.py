@@ -65,8 +65,14 @@ class Exponential(GammaScale):
     mean0 : array_like
         The mean of one time under the null.
 
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
+
     Examples
     --------
+    Eight lifetimes that total less than 10.07 give a Bayes factor above 10 against a mean life of 3:
+
     >>> design = umpbt.Exponential(n=8, mean0=3).design(gamma=10, alternative="less")
     >>> print(f"{design.theta:.4f} {design.critical_value:.3f} {design.size:.4f}")
     1.2593 10.074 0.0216
@@ -89,8 +95,14 @@ class NormalVariance(GammaScale):
     var0 : array_like
         The variance under the null.
 
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
+
     Examples
     --------
+    At the 5% level, a sum of 20 squares above 125.64 rejects a variance of 4:
+
     >>> design = umpbt.NormalVariance(n=20, var0=4).design(alternative="greater")
     >>> print(f"{design.theta:.3f} {design.critical_value:.2f} {design.gamma:.3f}")
     6.282 125.64 3.291

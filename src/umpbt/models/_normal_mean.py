@@ -26,6 +26,8 @@ RESOLUTION = 1e-14  # the least standard error, relative to mu0, that leaves roo
 class NormalMean(Model):
     """The mean y of `n` normal observations with a known standard deviation. θ is their true mean.
 
+    With the default parameters y is a z statistic.
+
     Parameters
     ----------
     n : array_like, default 1
@@ -35,8 +37,14 @@ class NormalMean(Model):
     sigma : array_like, default 1
         The standard deviation of one observation.
 
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
+
     Examples
     --------
+    A one-sided test at the 0.5% level asks for a Bayes factor of about 28:
+
     >>> design = umpbt.NormalMean(n=30).design(alpha=0.005, alternative="greater")
     >>> print(f"{design.theta:.4f} {design.gamma:.2f}")
     0.4703 27.59

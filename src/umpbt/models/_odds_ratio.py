@@ -33,9 +33,11 @@ class OddsRatio(CountFamily):
 
     Examples
     --------
+    Of 10 successes, 8 fell in the first group. That is 30 times as likely under an odds ratio of 4 as under the null:
+
     >>> model = umpbt.OddsRatio(n1=12, n2=15, successes=10)
-    >>> print(f"{model.log_bf(8, theta=4):.4f}")
-    3.3932
+    >>> print(f"{np.exp(model.log_bf(8, theta=4)):.1f}")
+    29.8
     """
 
     n1: Float

@@ -25,12 +25,19 @@ class Poisson(CountFamily):
     Parameters
     ----------
     exposure : array_like
-        The time at risk, area, or number of observations that the total is over. None is no evidence.
+        The time at risk, area, or number of observations that the total is over. With no exposure the Bayes factor is
+        1.
     rate0 : array_like
         The events per unit of exposure under the null.
 
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
+
     Examples
     --------
+    Where 24 events are expected in 12 months, 36 or more give a Bayes factor above 10:
+
     >>> design = umpbt.Poisson(exposure=12, rate0=2).design(gamma=10, alternative="greater")
     >>> print(f"{design.theta:.4f} {design.critical_value:.2f} {design.size:.4f}")
     2.9379 35.26 0.0132

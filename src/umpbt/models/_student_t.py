@@ -19,9 +19,11 @@ from umpbt.models._fisher_f import DENOMINATOR_DF, finite_df, require_reach
 class StudentT(Model):
     """A t statistic, whose non-centrality θ is 0 under the null.
 
-    Its designs are the UMPBTs among tests based on t, which extends the paper: the alternative is on
-    the standardised effect, as in θ = √n (μ − μ₀) / σ. The Bayes factor is bounded in t, so `boundary`
-    is infinite where it never crosses γ.
+    Its designs are uniformly most powerful among the Bayesian tests that are based on t. The alternative is thus a
+    standardised effect, such as θ = √n (μ − μ₀) / σ. For μ itself there is no such test, as `existence.OneSampleT`
+    shows. `CohensD` is the same model in terms of an effect size.
+
+    The Bayes factor has a finite limit as t grows, so `~Model.boundary` is infinite where it never crosses γ.
 
     Parameters
     ----------
@@ -30,6 +32,8 @@ class StudentT(Model):
 
     Examples
     --------
+    A one-sided t test at 5% on 18 degrees of freedom rejects where the Bayes factor is above 4.17:
+
     >>> design = umpbt.StudentT(df=18).design(alpha=0.05, alternative="greater")
     >>> print(f"{design.critical_value:.3f} {design.gamma:.3f}")
     1.734 4.170

@@ -30,13 +30,22 @@ UNBOUNDED = 1e100  # an end of θ's range from here on only guards against overf
 class Beta(Density):
     """A beta distribution, stretched over the range of a bounded θ such as a probability or a correlation.
 
+    On `~umpbt.Correlation`, with equal shapes, it is the stretched beta prior of Ly, Marsman and Wagenmakers.
+
     Parameters
     ----------
     a, b : array_like
         Its shapes, from 1e-6 to 1e9. A larger `a` favours the upper end, and ``Beta(1, 1)`` is uniform.
 
+    References
+    ----------
+    Ly, Marsman and Wagenmakers (2018). Analytic posteriors for Pearson's correlation coefficient. *Statistica
+    Neerlandica* 72, 4–13.
+
     Examples
     --------
+    Under a uniform prior, 61 heads in 100 tosses are hardly any evidence against a fair coin:
+
     >>> design = umpbt.Binomial(100, 0.5).design(prior=umpbt.priors.Beta(1, 1))
     >>> print(f"{design.test(61).bf:.4f}")
     1.3924

@@ -15,6 +15,8 @@ from umpbt.priors._location_scale import LocationScale
 class Cauchy(LocationScale):
     """A Cauchy distribution of θ, cut to θ's range. On Cohen's d it gives the JZS Bayes factor.
 
+    JZS stands for Jeffreys, Zellner and Siow. The usual scale for Cohen's d is √2/2.
+
     Parameters
     ----------
     scale : array_like
@@ -29,6 +31,8 @@ class Cauchy(LocationScale):
 
     Examples
     --------
+    Two groups of 50 with t = 2.3 give weak evidence for a difference:
+
     >>> jzs = umpbt.CohensD(50, 50).design(prior=umpbt.priors.Cauchy(2**-0.5))
     >>> print(f"{jzs.test(2.3).bf:.3f}")
     2.141

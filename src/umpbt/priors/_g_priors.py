@@ -25,7 +25,10 @@ class NormalOnEffects(ChosenPrior):
     """A prior under which the effects under test are normal, with g times the variance of their estimates."""
 
     def form(self, model: ModelContract) -> StandardForm:
-        """The model's statistic as z, t, χ² or F; ValueError if it is none of them."""
+        """The model's statistic as z, t, χ² or F; ValueError if it is none of them.
+
+        :meta private:
+        """
         if (form := standard_form(model)) is None:
             raise ValueError(
                 f"{type(self).__name__} is a prior for z, t, chi-squared and F statistics, not for "
@@ -62,10 +65,12 @@ class GPrior(NormalOnEffects):
     Johnson (2005). Bayes factors based on test statistics. *Journal of the Royal Statistical Society B* 67, 689–701.
 
     Goddard and Johnson (2016). Restricted most powerful Bayesian tests for linear models. *Scandinavian Journal of
-    Statistics* 43, 1162–1177.
+    Statistics*.
 
     Examples
     --------
+    The most powerful g for an F test at 5%, and the Bayes factor at which that test rejects:
+
     >>> design = umpbt.FisherF(2, 12).design(prior=umpbt.priors.GPrior(), alpha=0.05)
     >>> print(f"{design.prior.g:.3f} {design.gamma:.3f}")
     2.885 2.883
@@ -152,6 +157,8 @@ class ZellnerSiow(NormalOnEffects):
 
     Examples
     --------
+    The log Bayes factor of a regression on 15 predictors, with 47 observations and F = 13.83:
+
     >>> design = umpbt.CohensF(47, dfn=15).design(prior=umpbt.priors.ZellnerSiow(2**0.5 / 4))
     >>> print(f"{design.log_bf(13.83):.2f}")
     16.79
@@ -191,6 +198,8 @@ class HyperG(NormalOnEffects):
 
     Examples
     --------
+    An analysis of variance of three groups of 10, with F = 4.846:
+
     >>> print(f"{umpbt.FisherF(2, 27).design(prior=umpbt.priors.HyperG()).test(4.846).bf:.3f}")
     3.491
     """

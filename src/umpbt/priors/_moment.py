@@ -35,10 +35,12 @@ class Moment(Density):
     References
     ----------
     Johnson, Pramanik and Shudde (2023). Bayes factor functions for reporting outcomes of hypothesis tests.
-    *Proceedings of the National Academy of Sciences* 120, e2217331120.
+    doi:10.1073/pnas.2217331120.
 
     Examples
     --------
+    The evidence of t = 2.3 in two groups of 50, for effects near d = 0.2, 0.5 and 0.8:
+
     >>> design = umpbt.CohensD(50, 50).design(prior=umpbt.priors.Moment([0.2, 0.5, 0.8]))
     >>> design.test(2.3).bf.round(2)
     array([3.47, 4.23, 2.13])

@@ -29,9 +29,16 @@ class Normal(LocationScale):
 
     Examples
     --------
+    As the alternative, it gives the Bayes factor of a sample mean of 0.5:
+
     >>> design = umpbt.NormalMean(25).design(prior=umpbt.priors.Normal(1))
-    >>> print(f"{design.test(0.5).bf:.3f} {design.power(umpbt.priors.Normal(0.1, loc=0.5)):.3f}")
-    3.958 0.374
+    >>> print(f"{design.test(0.5).bf:.3f}")
+    3.958
+
+    As a true mean of about 0.5, it gives the chance that such a study has a Bayes factor above 10:
+
+    >>> print(f"{design.power(umpbt.priors.Normal(0.1, loc=0.5)):.3f}")
+    0.374
     """
 
     def __init__(self, scale: ArrayLike, loc: ArrayLike | None = None) -> None:

@@ -21,10 +21,12 @@ class Point(ChosenPrior):
     Parameters
     ----------
     theta : array_like
-        The alternative.
+        The value of θ under the alternative.
 
     Examples
     --------
+    A sample mean of 0.5 is 23 times as likely under a true mean of 0.5 as under 0. The ratio passes 10 at 0.434:
+
     >>> design = umpbt.NormalMean(25).design(prior=umpbt.priors.Point(0.5), alternative="greater")
     >>> print(f"{design.test(0.5).bf:.2f} {design.critical_value:.3f}")
     22.76 0.434

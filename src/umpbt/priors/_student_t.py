@@ -29,10 +29,13 @@ class StudentT(LocationScale):
 
     References
     ----------
-    Gronau, Ly and Wagenmakers (2020). Informed Bayesian t-tests. *The American Statistician* 74, 137–143.
+    Gronau, Ly and Wagenmakers (2020). Informed Bayesian t-tests. *The American Statistician*.
+    doi:10.1080/00031305.2018.1562983.
 
     Examples
     --------
+    A prior that expects d to be near 0.35 finds good evidence in t = 2.3 from two groups of 50:
+
     >>> informed = umpbt.priors.StudentT(3, 0.102, loc=0.35)
     >>> print(f"{umpbt.CohensD(50, 50).design(prior=informed, alternative='greater').test(2.3).bf:.3f}")
     10.106

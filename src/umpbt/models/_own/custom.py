@@ -19,13 +19,16 @@ from umpbt.models._own.user_model import UserModel
 class CustomModel(UserModel):
     """Any statistic y whose Bayes factor g(y, θ) is strictly monotone in y, increasing or decreasing.
 
+    You give the log of g, the likelihood ratio of θ against the null, and the uniformly most powerful test is found by
+    a numerical search.
+
     Parameters
     ----------
     log_g : callable
         ``log_g(y, theta)``, the log of the ratio of y's density under θ to that under `theta0`, for
         arrays that broadcast. As a function of θ it must be smooth, with one peak.
     theta0 : float
-        θ under the null.
+        The value of θ under the null.
     bounds : (float, float), default (-inf, inf)
         The range of θ. If `theta0` is one of its ends, the model has one side.
     distribution : callable, optional
@@ -41,6 +44,11 @@ class CustomModel(UserModel):
     ValueError
         If g is found not to be monotone in y, or to contradict `distribution`. `umpbt.existence.check`
         examines a g that is not monotone.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------

@@ -17,12 +17,15 @@ from umpbt.models._own.user_model import POINTER, Side, UserModel
 class ExponentialFamily(UserModel):
     """The sum y of T(x) over `n` observations with the density h(x) exp(η(θ) T(x) − A(θ)).
 
+    Every such family has a uniformly most powerful Bayesian test on each side of the null, which is found by a
+    numerical search.
+
     Parameters
     ----------
     eta, log_normalizer : callable
-        η(θ), which must be monotone, and A(θ). Each maps an array to an array.
+        The natural parameter η(θ), which must be monotone, and A(θ). Each maps an array to an array.
     theta0 : float
-        θ under the null.
+        The value of θ under the null.
     n : array_like, default 1
         The number of observations.
     bounds : (float, float), default (-inf, inf)
@@ -34,6 +37,10 @@ class ExponentialFamily(UserModel):
         The least and the greatest y. The default is that of `distribution`, or the whole line.
     discrete : bool, optional
         Whether y is a whole number. The default follows `distribution`, or is False.
+
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
 
     Examples
     --------

@@ -155,7 +155,10 @@ class UserModel(Model):
     @lazy
     @np.errstate(all="ignore")
     def neutral(self) -> Any:
-        """In an exponential family this is the null mean, which a count's distribution gives exactly."""
+        """In an exponential family this is the null mean, which a count's distribution gives exactly.
+
+        :meta private:
+        """
         if self.discrete and self.has_distribution:
             return np.asarray(self._law(self.null).mean(), float)[()]
         return self._sides[max(self._sides)].neutral

@@ -12,21 +12,31 @@ class PublicUfunc(NamedTuple):
     parameters: dict[str, str]
     example: str  # the arguments of a call
     value: str  # and its result, to ten digits
+    notes: str = ""  # a paragraph to follow the summary
+    reference: str = ""
 
     @property
     def docstring(self) -> str:
         """The docstring, which NumPy needs at the moment that it makes the ufunc."""
-        listed = "".join(f"{name} : array_like\n    {text}\n" for name, text in self.parameters.items())
-        return (
-            f"{self.summary}\n\nParameters\n----------\n{listed}\n"
-            "Returns\n-------\nfloat or ndarray\n    NaN outside the domain.\n\n"
-            f'Examples\n--------\n>>> print(f"{{umpbt.special.{self.name}({self.example}):.10g}}")\n{self.value}\n'
-        )
+        listed = "\n".join(f"{name} : array_like\n    {text}" for name, text in self.parameters.items())
+        parts = [
+            self.summary,
+            self.notes,
+            f"Parameters\n----------\n{listed}",
+            "Returns\n-------\nfloat or ndarray\n    The function's value, or NaN outside its domain.",
+            self.reference and f"References\n----------\n{self.reference}",
+            f'Examples\n--------\n>>> print(f"{{umpbt.special.{self.name}({self.example}):.10g}}")\n{self.value}\n',
+        ]
+        return "\n\n".join(filter(None, parts))
 
 
 _BESSEL = {"v": "The order, v > -1.", "x": "The argument, x ≥ 0."}
 _Y = {"y": "The statistic, y ≥ 0."}
-_DF = {"df": "Degrees of freedom, df ≥ 1e-100."}
+_DF = {"df": "The degrees of freedom, df ≥ 1e-100."}
+_PAPER = (
+    "Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to\n"
+    "non-central chi-squared tests. arXiv:1804.01187."
+)
 
 # Add to the end only. A place in this list is a value of the C interface's enum, compiled into users' modules.
 PUBLIC_UFUNCS = [
@@ -37,6 +47,7 @@ PUBLIC_UFUNCS = [
         _BESSEL,
         example="0, 713",
         value="708.7964962",
+        notes="This is the function of the first kind. Its log stays finite where `scipy.special.iv` overflows.",
     ),
     PublicUfunc(
         "log_ive",
@@ -45,6 +56,7 @@ PUBLIC_UFUNCS = [
         _BESSEL,
         example="383, 50",
         value="-714.5369506",
+        notes="This is the log of `scipy.special.ive`, and stays finite where that underflows to 0.",
     ),
     PublicUfunc(
         "iv_ratio",
@@ -53,6 +65,7 @@ PUBLIC_UFUNCS = [
         _BESSEL,
         example="-0.5, 1",
         value="0.761594156",
+        notes="I is the modified Bessel function of the first kind. For v = −1/2 the ratio is tanh x.",
     ),
     PublicUfunc(
         "log_hyp0f1",
@@ -61,6 +74,7 @@ PUBLIC_UFUNCS = [
         {"b": "The parameter, b ≥ 1e-100.", "x": "The argument, x ≥ 0."},
         example="0.5, 1e6",
         value="1999.306853",
+        notes="This is the log of `scipy.special.hyp0f1`, and stays finite where that overflows.",
     ),
     PublicUfunc(
         "chi2_log_bf",
@@ -69,6 +83,8 @@ PUBLIC_UFUNCS = [
         {**_Y, **_DF, "theta": "The non-centrality, θ ≥ 0."},
         example="11800, 6700, 5100",
         value="654.030172",
+        notes="It is the log of the non-central density over the central one: log ₀F₁(; df/2; θy/4) − θ/2.",
+        reference=_PAPER,
     ),
     PublicUfunc(
         "chi2_boundary",
@@ -77,6 +93,8 @@ PUBLIC_UFUNCS = [
         {"theta": "The non-centrality, θ > 0.", **_DF, "log_gamma": "The logarithm of γ."},
         example="10, 10, np.log(3)",
         value="17.77408984",
+        notes="This inverts `chi2_log_bf` in y. A test with the alternative θ rejects above it.",
+        reference=_PAPER,
     ),
     PublicUfunc(
         "chi2_logsf",
@@ -85,6 +103,7 @@ PUBLIC_UFUNCS = [
         {**_Y, **_DF},
         example="1600, 1",
         value="-803.9152948",
+        notes="This is the log p-value of a χ² test, and stays finite where the p-value underflows to 0.",
     ),
     PublicUfunc(
         "chi2_ilogsf",

@@ -38,6 +38,8 @@ def simple_test(
 ) -> BayesResult:
     """Test one simple hypothesis against another, where the Bayes factor is the likelihood ratio.
 
+    A simple hypothesis gives the data one distribution, with nothing left to estimate.
+
     Parameters
     ----------
     log_lik0, log_lik1 : array_like
@@ -50,9 +52,16 @@ def simple_test(
     Returns
     -------
     BayesResult
+        The Bayes factor, the posterior probability of H₀ and the decision.
+
+    References
+    ----------
+    Shao. Contingency tables and Bayes tests. Lecture 30 of Stat 710, Mathematical Statistics, University of Wisconsin.
 
     Examples
     --------
+    A likelihood ratio of 6 does not overcome prior odds of 9 to 1 for the null:
+
     >>> result = umpbt.bayes.simple_test(-12.1, -10.3, prior_null=0.9)
     >>> print(f"{result.bf:.3f} {result.gamma:.0f} {result.reject}")
     6.050 9 False
@@ -97,9 +106,16 @@ def normal_one_sided(
     Returns
     -------
     BayesResult
+        The Bayes factor, the posterior probability of H₀ and the decision.
+
+    References
+    ----------
+    Shao. Contingency tables and Bayes tests. Lecture 30 of Stat 710, Mathematical Statistics, University of Wisconsin.
 
     Examples
     --------
+    A mean of 0.4 in 25 observations leaves a probability of 2.7% that μ is at most 0:
+
     >>> result = umpbt.bayes.normal_one_sided(0.4, n=25, sigma=1, mu0=0, prior_mean=0.1, prior_sd=0.5)
     >>> print(f"{result.bf:.2f} {result.gamma:.3f} {result.posterior_null():.4f}")
     26.45 0.726 0.0267
@@ -145,9 +161,16 @@ def normal_point_null(
     Returns
     -------
     BayesResult
+        The Bayes factor, the posterior probability of H₀ and the decision.
+
+    References
+    ----------
+    Shao. Contingency tables and Bayes tests. Lecture 30 of Stat 710, Mathematical Statistics, University of Wisconsin.
 
     Examples
     --------
+    A mean of 0.4 in 25 observations has a p-value of 0.046, yet leaves the null a probability of 30%:
+
     >>> result = umpbt.bayes.normal_point_null(0.4, n=25, sigma=1, mu0=0, prior_mean=0.1, prior_sd=0.5)
     >>> print(f"{result.bf:.3f} {result.posterior_null():.4f}")
     2.350 0.2985

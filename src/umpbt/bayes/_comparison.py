@@ -71,7 +71,23 @@ class Comparison(Immutable):
         return {own: "own"} | {name: BY_NAME[name].kind for name in others}
 
     def to_frame(self) -> pd.DataFrame:
-        """A pandas DataFrame of `bf`, `log_bf` and `kind`, indexed by method, and then by test if there are several."""
+        """A frame with one row for each method, and for each test if there are several.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns `bf`, `log_bf` and `kind`, indexed by method and then by test.
+
+        Examples
+        --------
+        >>> umpbt.bayes.compare(umpbt.from_chi2(12.654, 6)).to_frame().reset_index().round(2)
+                           method    bf  log_bf       kind
+        0                   UMPBT  3.52    1.26        own
+        1             gamma prior  2.97    1.09  maximised
+        2            moment prior  3.08    1.12  maximised
+        3           p-value bound  2.49    0.91  maximised
+        4  likelihood-ratio bound  3.52    1.26  maximised
+        """
         columns: dict[str, dict[str, Any]] = {"bf": self.bf, "log_bf": self._log_bfs, "kind": self.kind}
         parts = {
             name: tidy_frame({column: values[name] for column, values in columns.items()}, self.result.labels)
@@ -135,13 +151,24 @@ def compare(result: Result, *, workers: int = 1) -> Comparison:
     Returns
     -------
     Comparison
+        Each method's Bayes factor by name. Print it for a table.
 
     Examples
     --------
+    For these stomach cancers by site and blood group, the prior decides which way the evidence points:
+
     >>> table = [[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]
-    >>> comparison = umpbt.bayes.compare(umpbt.contingency_test(table))
-    >>> print(*(f"{bf:.3g}" for bf in comparison.bf.values()))
-    3.52 2.97 3.08 2.99 3.06 2.49 3.52 0.00717 1.58e-06
+    >>> for name, bf in umpbt.bayes.compare(umpbt.contingency_test(table)).bf.items():
+    ...     print(f"{name:24}{bf:.3g}")
+    UMPBT                   3.52
+    gamma prior             2.97
+    moment prior            3.08
+    Albert                  2.99
+    empirical Dirichlet     3.06
+    p-value bound           2.49
+    likelihood-ratio bound  3.52
+    Gunel-Dickey            0.00717
+    BIC                     1.58e-06
     """
     if not isinstance(result, Result):
         raise TypeError(f"result must be the Result of a test such as from_chi2, not {type(result).__name__}")

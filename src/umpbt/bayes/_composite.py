@@ -50,14 +50,21 @@ def composite_test(
     Returns
     -------
     BayesResult
+        The Bayes factor, the posterior probability of H₀ and the decision.
 
     Raises
     ------
     RuntimeError
         If the log Bayes factor cannot be found to 1e-6. The usual error is below 1e-10.
 
+    References
+    ----------
+    Shao. Contingency tables and Bayes tests. Lecture 30 of Stat 710, Mathematical Statistics, University of Wisconsin.
+
     Examples
     --------
+    Is a coin fair, if it gave 61 heads in 100 tosses and any other chance of heads is as likely as the next?
+
     >>> from scipy import stats
     >>> result = umpbt.bayes.composite_test(lambda p: stats.binom.logpmf(61, 100, p), stats.beta(1, 1), null=0.5)
     >>> print(f"{result.bf:.4f} {result.posterior_null():.4f}")

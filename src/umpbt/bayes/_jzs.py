@@ -35,7 +35,8 @@ def jzs_log_bf(
 ) -> Any:
     """The log of the JZS Bayes factor of a t test, which puts a Cauchy prior on Cohen's d.
 
-    For its power, its evidence rates or a sample size, give `umpbt.priors.Cauchy` to a design of `umpbt.CohensD`.
+    JZS stands for Jeffreys, Zellner and Siow. For its power, its evidence rates or a sample size, give
+    `umpbt.priors.Cauchy` to a design of `umpbt.CohensD`.
 
     Parameters
     ----------
@@ -55,7 +56,7 @@ def jzs_log_bf(
     Returns
     -------
     float or ndarray
-        In the container that `t` came in.
+        The natural logarithm of BF₁₀, in the kind of container that `t` came in.
 
     References
     ----------
@@ -64,6 +65,8 @@ def jzs_log_bf(
 
     Examples
     --------
+    Three t statistics from groups of 25 and 35:
+
     >>> np.exp(umpbt.bayes.jzs_log_bf([0, 2, 3.1], 25, 35)).round(2)
     array([ 0.27,  1.38, 12.5 ])
     """

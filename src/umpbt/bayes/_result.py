@@ -72,7 +72,24 @@ class BayesResult(Evidence):
         return self.log_bf > self.log_gamma
 
     def posterior_null(self, prior_null: ArrayLike | None = None) -> Float:
-        """The posterior probability of H₀, under the test's own prior unless `prior_null` replaces P(H₀)."""
+        """The posterior probability of H₀.
+
+        Parameters
+        ----------
+        prior_null : array_like, optional
+            The probability of H₀ before the data, strictly between 0 and 1. The default is the test's own.
+
+        Returns
+        -------
+        float or ndarray
+            The probability p / (p + (1 − p) BF₁₀), where p is the prior probability.
+
+        Examples
+        --------
+        >>> result = umpbt.bayes.simple_test(-12.1, -10.3, prior_null=0.9)
+        >>> print(f"{result.posterior_null():.3f} {result.posterior_null(0.5):.3f}")
+        0.598 0.142
+        """
         if prior_null is not None:
             return super().posterior_null(prior_null)
         return on_threads(self._workers, lambda: evaluate(_core.posterior_from_odds, (self._log_odds, 0.0)))

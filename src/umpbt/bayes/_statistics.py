@@ -42,10 +42,12 @@ def max_log_bf(y: ArrayLike, df: ArrayLike, *, workers: int = 1) -> Any:
     Returns
     -------
     float or ndarray
-        In the container that `y` came in.
+        The natural logarithm of the largest BF₁₀, in the kind of container that `y` came in.
 
     Examples
     --------
+    No prior makes a χ² of 12.65 on 6 degrees of freedom, whose p-value is 0.049, worth more than 3.52:
+
     >>> np.exp(umpbt.bayes.max_log_bf([3, 12.65, 20], 6)).round(2)
     array([ 1.  ,  3.52, 42.1 ])
     """
@@ -73,7 +75,11 @@ def gamma_prior_log_bf(y: ArrayLike, df: ArrayLike, g: ArrayLike | None = None, 
     Returns
     -------
     float or ndarray
-        In the container that `y` came in.
+        The natural logarithm of BF₁₀, in the kind of container that `y` came in.
+
+    References
+    ----------
+    Johnson (2005). Bayes factors based on test statistics. *Journal of the Royal Statistical Society B* 67, 689–701.
 
     Examples
     --------
@@ -118,10 +124,17 @@ def moment_prior_log_bf(
     Returns
     -------
     float or ndarray
-        In the container that `y` came in.
+        The natural logarithm of BF₁₀, in the kind of container that `y` came in.
+
+    References
+    ----------
+    Johnson, Pramanik and Shudde (2023). Bayes factor functions for reporting outcomes of hypothesis tests.
+    doi:10.1073/pnas.2217331120.
 
     Examples
     --------
+    The Bayes factor as a function of the prior's scale, which is largest near 0.64:
+
     >>> np.exp(umpbt.bayes.moment_prior_log_bf(12.65, 6, tau2=[0.1, 0.6363, 5])).round(2)
     array([1.45, 2.97, 0.41])
     """
@@ -147,7 +160,12 @@ def pvalue_bound_log_bf(pvalue: ArrayLike, *, workers: int = 1) -> Any:
     Returns
     -------
     float or ndarray
-        In the container that `pvalue` came in.
+        The natural logarithm of the bound on BF₁₀, in the kind of container that `pvalue` came in.
+
+    References
+    ----------
+    Sellke, Bayarri and Berger (2001). Calibration of p values for testing precise null hypotheses. *The American
+    Statistician* 55, 62–71.
 
     Examples
     --------
@@ -178,14 +196,16 @@ def bic_log_bf(y: ArrayLike, df: ArrayLike, n: ArrayLike, *, workers: int = 1) -
     Returns
     -------
     float or ndarray
-        In the container that `y` came in.
+        The natural logarithm of BF₁₀, in the kind of container that `y` came in.
 
     References
     ----------
-    Schwarz, G. (1978). Estimating the dimension of a model. Annals of Statistics 6, 461-464.
+    Schwarz (1978). Estimating the dimension of a model. *Annals of Statistics* 6, 461–464.
 
     Examples
     --------
+    A statistic that is just significant at 5% favours the null once the sample is large:
+
     >>> np.exp(umpbt.bayes.bic_log_bf(3.84, 1, n=[10, 100, 10000])).round(2)
     array([2.16, 0.68, 0.07])
     """

@@ -51,7 +51,8 @@ def albert_log_bf(
         Counts, or a stack of tables, read as in `umpbt.contingency_test`: empty rows and columns are
         left out. At most 60 rows and columns together, and a total of at most 1e12.
     precision : array_like, optional
-        K, which broadcasts with the stack. By default, the K that gives the largest Bayes factor.
+        The Dirichlet's K, which broadcasts with the stack. A larger one expects less association. By default, the K
+        that gives the largest Bayes factor.
     rows, columns, counts, by, margins : optional
         What a frame's columns hold, and whether there are totals, as in `umpbt.contingency_test`.
     workers : int, default 1
@@ -60,12 +61,18 @@ def albert_log_bf(
     Returns
     -------
     float or ndarray
+        The natural logarithm of each table's Bayes factor for an association.
 
     Raises
     ------
     RuntimeError
         If the integral has dozens of modes. That takes a large table far from independence, with a
         precision far above the best one.
+
+    References
+    ----------
+    Albert (1990). A Bayesian test for a two-way contingency table using independence priors. *Canadian Journal of
+    Statistics* 18, 347–363.
 
     Examples
     --------
@@ -92,16 +99,16 @@ def empirical_dirichlet_log_bf(
     """The log Bayes factor of a Dirichlet prior centred on the table's own margins.
 
     With the observed margins a and b, and DM for a Dirichlet-multinomial probability, this is
-    DM(cells; K aᵢ bⱼ) / (DM(rows; K aᵢ) DM(columns; K bⱼ)). Its maximum matches the figure that the
-    paper credits to Good and Crook (1987), though it may not be their method.
+    DM(cells; K aᵢ bⱼ) / (DM(rows; K aᵢ) DM(columns; K bⱼ)). For the table in the example, its maximum matches the
+    figure that Nikooienejad and Johnson credit to Good and Crook (1987), though it may not be their method.
 
     Parameters
     ----------
     table : array_like
         Counts, or a stack of tables, read as in `umpbt.contingency_test`, with a total of at most 1e12.
     precision : array_like, optional
-        K, which broadcasts with the stack. By default, the K that gives the largest Bayes factor.
-        That is infinite for an r×c table with fewer than r + c − 1 occupied cells.
+        The Dirichlet's K, which broadcasts with the stack. By default, the K that gives the largest Bayes factor. That
+        is infinite for an r×c table with fewer than r + c − 1 occupied cells.
     rows, columns, counts, by, margins : optional
         What a frame's columns hold, and whether there are totals, as in `umpbt.contingency_test`.
     workers : int, default 1
@@ -110,6 +117,15 @@ def empirical_dirichlet_log_bf(
     Returns
     -------
     float or ndarray
+        The natural logarithm of each table's Bayes factor for an association.
+
+    References
+    ----------
+    Good and Crook (1987). The robustness and sensitivity of the mixed-Dirichlet Bayesian test for "independence" in
+    contingency tables. *Annals of Statistics*, 670–693.
+
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
@@ -159,13 +175,16 @@ def gunel_dickey_log_bf(
     Returns
     -------
     float or ndarray
+        The natural logarithm of each table's Bayes factor for an association.
 
     References
     ----------
-    Gunel, E. and Dickey, J. (1974). Bayes factors for independence in contingency tables. Biometrika 61, 545-557.
+    Gunel and Dickey (1974). Bayes factors for independence in contingency tables. *Biometrika* 61, 545–557.
 
     Examples
     --------
+    This table's χ² test has a p-value of 0.049, but the prior expects a strong association and so favours independence:
+
     >>> table = [[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]]
     >>> print(f"{np.exp(umpbt.bayes.gunel_dickey_log_bf(table)):.4f}")
     0.0072

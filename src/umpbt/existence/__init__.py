@@ -1,4 +1,4 @@
-"""Whether a Bayes factor has a UMPBT (Theorem 1, Corollary 1 and Fact 1), and a problem that has none."""
+"""Whether a Bayes factor has a uniformly most powerful Bayesian test, and a problem that has none."""
 
 from umpbt.existence._check import check, most_powerful, regions
 from umpbt.existence._one_sample_t import OneSampleT

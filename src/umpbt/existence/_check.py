@@ -29,7 +29,7 @@ def regions(
     log_gamma: float | None = None,
     discrete: bool = False,
 ) -> Any:
-    """Find the regions Ω(θ) in which the Bayes factor exceeds γ (equation 4).
+    """Find each alternative's rejection region: the statistics y at which its Bayes factor exceeds γ.
 
     Parameters
     ----------
@@ -48,10 +48,17 @@ def regions(
     Returns
     -------
     ndarray or list of ndarray
-        For each θ, a row (low, high) for each interval of its region.
+        The intervals that make up the region, as a row (low, high) for each. Several θ give a list of such arrays.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
+    For a z statistic and the alternative μ = 2, the log Bayes factor is above 2 where z is above 2:
+
     >>> umpbt.existence.regions(lambda y, mu: mu * y - mu**2 / 2, 2, np.linspace(-9, 9, 50), log_gamma=2).round(6)
     array([[ 2., inf]])
     """
@@ -70,26 +77,39 @@ def most_powerful(
     gamma: float | None = None,
     log_gamma: float | None = None,
 ) -> Float:
-    """Find the alternative whose Bayes factor is likeliest to exceed γ, for each true value (equation 7).
+    """Find the alternative whose Bayes factor is likeliest to exceed γ, for each true value of θ.
+
+    A uniformly most powerful Bayesian test exists only if that alternative is the same for them all.
 
     Parameters
     ----------
-    log_g, y, gamma, log_gamma
-        As in `regions`.
+    log_g : callable
+        ``log_g(y, theta)``, the log Bayes factor, for arrays that broadcast.
     theta : array_like
         A grid of alternatives, between whose points the best is refined.
+    y : array_like
+        A grid over the statistic's range, as in `regions`.
     distribution : callable
         ``distribution(theta)``, the SciPy distribution of y.
     true_values : array_like
         Values of θ that generate the data.
+    gamma, log_gamma : float
+        The threshold γ > 1, or its logarithm.
 
     Returns
     -------
     float or ndarray
-        NaN where float64 cannot tell the power from 0 or 1.
+        The best alternative for each true value; NaN where float64 cannot tell the power from 0 or 1.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
+    For a z statistic the best alternative is the same whether the true mean is 1 or 3:
+
     >>> from scipy import stats
     >>> grids = np.linspace(0.1, 5, 20), np.linspace(-9, 9, 50)
     >>> log_g = lambda y, mu: mu * y - mu**2 / 2
@@ -113,30 +133,48 @@ def check(
     true_values: ArrayLike | None = None,
     discrete: bool = False,
 ) -> ExistenceResult:
-    """Look for a UMPBT on a grid, or for a counterexample. The outcome is evidence, not proof.
+    """Look on a grid for a uniformly most powerful Bayesian test (UMPBT), or for a sign that there is none.
+
+    Each alternative θ has a rejection region: the statistics at which its Bayes factor exceeds γ. A UMPBT exists if one
+    region contains all the others, which is Theorem 1 of Nikooienejad and Johnson. None exists if the most powerful
+    alternative changes with the true θ, which is their Fact 1. A check on a grid is evidence, not proof.
 
     Parameters
     ----------
-    log_g, y, gamma, log_gamma, discrete
-        As in `regions`. A discrete `distribution` implies `discrete`.
+    log_g : callable
+        ``log_g(y, theta)``, the log Bayes factor, for arrays that broadcast. It need not be monotone in y.
     theta : array_like
         A grid of alternatives, between whose points the best is refined.
+    y : array_like
+        A grid over the statistic's range, as in `regions`.
+    gamma, log_gamma : float
+        The threshold γ > 1, or its logarithm.
     distribution : callable, optional
-        ``distribution(theta)``, the SciPy distribution of y, with which Fact 1 is tried as well.
+        ``distribution(theta)``, the SciPy distribution of y. Without it the check cannot rule a UMPBT out.
     true_values : array_like, optional
-        The values of θ that Fact 1 compares. The default is five quantiles of `theta`.
+        The true values of θ whose most powerful alternatives are compared. The default is five quantiles of `theta`.
+    discrete : bool, default False
+        Whether `y` lists the possible outcomes. A discrete `distribution` implies it.
 
     Returns
     -------
     ExistenceResult
+        The verdict, with the UMPBT's alternative and region, or with a counterexample.
 
     Raises
     ------
     NoUMPBTError
         If the Bayes factor exceeds γ nowhere on the grids.
 
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
+
     Examples
     --------
+    The mean of a z statistic has a UMPBT:
+
     >>> grids = np.linspace(0.1, 5, 20), np.linspace(-9, 9, 50)
     >>> umpbt.existence.check(lambda y, mu: mu * y - mu**2 / 2, *grids, log_gamma=2)
     Existence check at gamma = 7.389

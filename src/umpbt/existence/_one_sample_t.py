@@ -35,11 +35,14 @@ FARTHEST = 1e6  # standard errors from θ₀
 
 
 class OneSampleT(Parameterised):
-    """A normal mean with an inverse-gamma prior on the unknown variance, for which no UMPBT exists.
+    """A normal mean with an unknown variance, for which no uniformly most powerful Bayesian test exists.
 
-    The statistic is the sample mean y, with the sum of squares Σ(xᵢ − y)². Equation 30's U is that sum
-    plus twice `prior_scale`. Every argument broadcasts. `umpbt.StudentT` is the UMPBT among tests
-    based on the t statistic.
+    The variance has an inverse-gamma prior, and the alternative is a value θ of the mean. The data are the sample mean
+    y and the sum of squares Σ(xᵢ − y)². The formulas write U for that sum plus twice `prior_scale`. Every argument
+    broadcasts.
+
+    This class is for studying the problem. To analyse data use `umpbt.from_t`, whose alternative is a standardised
+    effect and whose test is uniformly most powerful among those based on t.
 
     Parameters
     ----------
@@ -50,8 +53,15 @@ class OneSampleT(Parameterised):
     prior_shape, prior_scale : array_like, default 0
         The inverse-gamma prior's α and β. The default is the non-informative prior.
 
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
+
     Examples
     --------
+    The best alternative depends on whether the true mean is 2 or 4:
+
     >>> umpbt.existence.OneSampleT(n=10).most_powerful([2, 4], gamma=3).round(4)
     array([0.6648, 0.9736])
     """
@@ -68,7 +78,27 @@ class OneSampleT(Parameterised):
         super().__init__(n=n, mu0=mu0, prior_shape=prior_shape, prior_scale=prior_scale)
 
     def log_bf(self, y: ArrayLike, theta: ArrayLike, sum_of_squares: ArrayLike) -> Float:
-        """The log Bayes factor of the sample mean `y`, for the alternative `theta` (equation 30)."""
+        """The log Bayes factor of a sample, for one value of the mean against the null.
+
+        Parameters
+        ----------
+        y : array_like
+            The sample mean.
+        theta : array_like
+            The mean under the alternative.
+        sum_of_squares : array_like
+            The sum of the squared deviations from the sample mean.
+
+        Returns
+        -------
+        float or ndarray
+            The value of (n/2 + α) log((U + n (y − θ₀)²) / (U + n (y − θ)²)), where α is `prior_shape`.
+
+        Examples
+        --------
+        >>> print(f"{np.exp(umpbt.existence.OneSampleT(n=10).log_bf(1, theta=1, sum_of_squares=10)):.1f}")
+        32.0
+        """
         self._require_paired(y=y, theta=theta, sum_of_squares=sum_of_squares)
         mean, other = REAL_DATA.view(y, "y"), LOCATION.view(theta, "theta")
         arguments = mean, other, self.mu0, self._u(sum_of_squares), self.n, self.prior_shape
@@ -83,7 +113,32 @@ class OneSampleT(Parameterised):
         gamma: ArrayLike | None = None,
         log_gamma: ArrayLike | None = None,
     ) -> tuple[Float, Float]:
-        """The means a(θ) and b(θ) between which the Bayes factor exceeds γ (equation 32), or NaN if there are none."""
+        """The interval of sample means in which an alternative's Bayes factor exceeds γ.
+
+        Both of its ends move outwards with a distant alternative, so no interval contains all the others.
+
+        Parameters
+        ----------
+        theta : array_like
+            The mean under the alternative.
+        sum_of_squares : array_like
+            The sum of the squared deviations from the sample mean.
+        gamma, log_gamma : array_like
+            The threshold γ > 1 that the Bayes factor is to exceed, or its logarithm. Give one of them.
+
+        Returns
+        -------
+        low : float or ndarray
+            The lower end, or NaN if no sample mean gives so large a Bayes factor.
+        high : float or ndarray
+            The upper end, or NaN likewise.
+
+        Examples
+        --------
+        >>> low, high = umpbt.existence.OneSampleT(n=10).region([0.5, 1], sum_of_squares=10, gamma=3)
+        >>> low.round(2), high.round(2)
+        (array([0.5 , 0.64]), array([4.57, 9.5 ]))
+        """
         self._require_paired(theta=theta, sum_of_squares=sum_of_squares, gamma=gamma, log_gamma=log_gamma)
         excess, shift = self._excess(gamma, log_gamma), LOCATION.view(theta, "theta") - self.mu0
         spread = self._u(sum_of_squares) / self.n
@@ -100,9 +155,28 @@ class OneSampleT(Parameterised):
         log_gamma: ArrayLike | None = None,
         alternative: Literal["greater", "less"] = "greater",
     ) -> Float:
-        """θ₀ ± √(U(γₙ − 1)/n), whose region starts nearest the null (equations 34 and 36).
+        """The alternative whose rejection region starts nearest to the null.
 
         It depends on the data, so it is not a prior. The R package MSPRT uses it as an approximate UMPBT.
+
+        Parameters
+        ----------
+        sum_of_squares : array_like
+            The sum of the squared deviations from the sample mean.
+        gamma, log_gamma : array_like
+            The threshold γ > 1 that the Bayes factor is to exceed, or its logarithm. Give one of them.
+        alternative : {"greater", "less"}, default "greater"
+            The side of the null on which the mean lies.
+
+        Returns
+        -------
+        float or ndarray
+            The mean θ₀ ± √(U (γₙ − 1) / n), where γₙ = γ^(2 / (n + 2α)) and α is `prior_shape`.
+
+        Examples
+        --------
+        >>> print(f"{umpbt.existence.OneSampleT(n=10).approximate_alternative(10, gamma=3):.4f}")
+        0.4957
         """
         self._require_paired(sum_of_squares=sum_of_squares, gamma=gamma, log_gamma=log_gamma)
         side = 1 if check_choice(alternative, "alternative", ("greater", "less")) == "greater" else -1
@@ -120,7 +194,29 @@ class OneSampleT(Parameterised):
         gamma: ArrayLike | None = None,
         log_gamma: ArrayLike | None = None,
     ) -> Float:
-        """The probability that the Bayes factor for `theta` exceeds γ, with the sum of squares random (equation 6)."""
+        """The probability that an alternative's Bayes factor exceeds γ, over both the mean and the sum of squares.
+
+        Parameters
+        ----------
+        theta : array_like
+            The mean under the alternative.
+        true_mean : array_like
+            The mean that generates the data.
+        sigma : array_like, default 1
+            The true standard deviation of one observation.
+        gamma, log_gamma : array_like
+            The threshold γ > 1 that the Bayes factor is to exceed, or its logarithm. Give one of them.
+
+        Returns
+        -------
+        float or ndarray
+            The power.
+
+        Examples
+        --------
+        >>> umpbt.existence.OneSampleT(n=10).power([0.5, 1, 2], true_mean=1, gamma=3).round(2)
+        array([0.94, 0.88, 0.37])
+        """
         self._require_paired(theta=theta, true_mean=true_mean, sigma=sigma, gamma=gamma, log_gamma=log_gamma)
         error, truth, offset = self._standardised(true_mean, sigma)
         centre, radius = _ball(self._in_errors(theta, "theta", error), truth, self._excess(gamma, log_gamma), offset)
@@ -139,7 +235,27 @@ class OneSampleT(Parameterised):
         gamma: ArrayLike | None = None,
         log_gamma: ArrayLike | None = None,
     ) -> Float:
-        """The θ with the most power, on the true mean's side of θ₀. That it varies rules out a UMPBT (Fact 1)."""
+        """The alternative with the most power at a true mean. That it varies with the mean rules out a UMPBT.
+
+        Parameters
+        ----------
+        true_mean : array_like
+            The mean that generates the data.
+        sigma : array_like, default 1
+            The true standard deviation of one observation.
+        gamma, log_gamma : array_like
+            The threshold γ > 1 that the Bayes factor is to exceed, or its logarithm. Give one of them.
+
+        Returns
+        -------
+        float or ndarray
+            The best alternative on the true mean's side of the null.
+
+        Examples
+        --------
+        >>> umpbt.existence.OneSampleT(n=10).most_powerful([0.5, 1, 2], gamma=3).round(2)
+        array([0.48, 0.53, 0.66])
+        """
         from scipy.optimize import elementwise
 
         self._require_paired(true_mean=true_mean, sigma=sigma, gamma=gamma, log_gamma=log_gamma)

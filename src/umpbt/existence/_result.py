@@ -10,7 +10,29 @@ from umpbt._support.typing import Float, FloatArray
 
 
 class Counterexample(NamedTuple):
-    """Two alternatives whose regions are not nested: each exceeds γ at its own y, where the other does not."""
+    """Two alternatives whose rejection regions are not nested, as `check` finds them.
+
+    Parameters
+    ----------
+    theta_a : float
+        The first alternative.
+    y_a : float
+        A statistic at which its Bayes factor exceeds γ, and the second's does not.
+    theta_b : float
+        The second alternative.
+    y_b : float
+        A statistic at which its Bayes factor exceeds γ, and the first's does not.
+
+    Examples
+    --------
+    The location of one Cauchy observation has such a pair:
+
+    >>> log_g = lambda y, theta: np.log1p(y**2) - np.log1p((y - theta) ** 2)
+    >>> found = umpbt.existence.check(log_g, np.linspace(1, 5, 20), np.linspace(-30, 30, 200), gamma=3)
+    >>> a, y_a, b, y_b = found.counterexample
+    >>> print(log_g(y_a, a) > np.log(3) >= log_g(y_a, b), log_g(y_b, b) > np.log(3) >= log_g(y_b, a))
+    True True
+    """
 
     theta_a: float
     y_a: float
@@ -19,7 +41,10 @@ class Counterexample(NamedTuple):
 
 
 class ExistenceResult(Immutable):
-    """What `check` found. A check on a grid is evidence, not proof.
+    """What `check` found out about a uniformly most powerful Bayesian test (UMPBT).
+
+    An alternative's region is the set of statistics at which its Bayes factor exceeds γ. The printed report cites
+    Nikooienejad and Johnson's results by number. A check on a grid is evidence, not proof.
 
     Attributes
     ----------
@@ -31,11 +56,24 @@ class ExistenceResult(Immutable):
     region : ndarray or None
         Its region, as a row (low, high) for each interval.
     share_an_end : bool
-        Whether all regions are intervals with one end in common, so that Corollary 1 applies.
+        Whether all regions are intervals with one end in common, so that the UMPBT's is the one whose other end reaches
+        furthest (Corollary 1).
     counterexample : Counterexample or None
         Two regions that are not nested, if none contains all the others.
     true_values, most_powerful : ndarray
         The true values that were tried, and the most powerful alternative for each.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
+
+    Examples
+    --------
+    >>> grids = np.linspace(0.1, 5, 20), np.linspace(-9, 9, 50)
+    >>> found = umpbt.existence.check(lambda y, mu: mu * y - mu**2 / 2, *grids, log_gamma=2)
+    >>> print(found.exists, f"{found.theta:.3f}", found.region.round(3))
+    True 2.000 [[ 2. inf]]
     """
 
     exists: bool | None

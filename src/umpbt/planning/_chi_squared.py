@@ -41,21 +41,28 @@ def sample_size(
     power : array_like, default 0.8
         The probability to reach.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     int or ndarray of int
-        From 1 to 1e15. An effect that needs more is refused.
+        The total count n, from 1 to 1e15. An effect that needs more is refused.
 
     See Also
     --------
     sample_size_for : The same for any model, prior or rate of evidence.
 
+    References
+    ----------
+    Cohen (1988). *Statistical Power Analysis for the Behavioral Sciences*, 2nd edition.
+
     Examples
     --------
+    For w = 0.3 in a 3×3 table, an 80% chance of a Bayes factor above 3, 10 or 100 takes:
+
     >>> umpbt.sample_size(0.3, df=4, gamma=[3, 10, 100])
     array([127, 176, 255])
     """

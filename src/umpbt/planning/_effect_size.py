@@ -19,7 +19,9 @@ JUST_OVER = 1 + 1e-12  # by this factor, a w may exceed the largest
 
 
 def cohens_w(probabilities: ArrayLike, expected: ArrayLike | None = None) -> Float:
-    """Cohen's effect size w = √Σ (p − p₀)² / p₀, so that the χ² statistic has non-centrality n·w².
+    """The effect size w of Cohen, √Σ (p − p₀)² / p₀, with which a χ² statistic has the non-centrality n·w².
+
+    Here p is a cell's true probability, p₀ is its probability under the null, and n is the total count.
 
     Parameters
     ----------
@@ -33,6 +35,11 @@ def cohens_w(probabilities: ArrayLike, expected: ArrayLike | None = None) -> Flo
     Returns
     -------
     float or ndarray
+        The effect size of each table, which is 0 if the null is true.
+
+    References
+    ----------
+    Cohen (1988). *Statistical Power Analysis for the Behavioral Sciences*, 2nd edition.
 
     Examples
     --------
@@ -64,7 +71,8 @@ def cell_probabilities(rows: ArrayLike, columns: ArrayLike, effect_size: ArrayLi
     Returns
     -------
     ndarray
-        Of shape ``(..., r, c)``, where the leading axes are those of the arguments, broadcast and paired by label.
+        The probabilities, of shape ``(..., r, c)``. The leading axes are those of the arguments, broadcast and paired
+        by label.
 
     Raises
     ------

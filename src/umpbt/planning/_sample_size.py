@@ -71,7 +71,7 @@ def sample_size_for(
     Returns
     -------
     int or ndarray of int
-        Up to 1e12. A goal that needs more, or that no n reaches, is refused.
+        The sample size, up to 1e12. A goal that needs more, or that no n reaches, is refused.
 
     See Also
     --------
@@ -79,8 +79,13 @@ def sample_size_for(
 
     Examples
     --------
+    A one-sample t test at 5% has 80% power for d = 0.2 and d = 0.5 with:
+
     >>> umpbt.sample_size_for(umpbt.CohensD, [0.2, 0.5])
     array([199,  34])
+
+    A binomial test first has 80% power with 158 trials, but keeps it only from 169:
+
     >>> options = {"p0": 0.5, "alpha": 0.05, "alternative": "greater"}
     >>> print(umpbt.sample_size_for(umpbt.Binomial, 0.6, **options))
     158

@@ -68,14 +68,18 @@ def two_proportions_power(
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         As in `fisher_test`: the side of `p2` on which `p1` lies.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
 
     Returns
     -------
     float or ndarray
+        The power, for each combination of the arguments.
 
     Examples
     --------
+    Rates of 2% and 10%, in groups of 334 and 37, and of 495 and 55:
+
     >>> umpbt.two_proportions_power(0.02, 0.1, [334, 495], [37, 55]).round(2)
     array([0.67, 0.81])
     """
@@ -116,7 +120,7 @@ def two_proportions_sample_size(
     p1, p2 : array_like
         Each group's true probability of success.
     ratio : array_like, default 1
-        n2 / n1.
+        The ratio n2 / n1 of the groups' sizes.
     power : array_like, default 0.8
         The probability to reach.
     lasting : bool, default False
@@ -127,11 +131,16 @@ def two_proportions_sample_size(
 
     Returns
     -------
-    n1, n2 : int or ndarray of int
-        A search that needs more than about 1e9 tables is refused, as for 50% against 50.5%.
+    n1 : int or ndarray of int
+        The size of the first group. A search that needs more than about 1e9 tables is refused, as for 50% against
+        50.5%.
+    n2 : int or ndarray of int
+        The size of the second group.
 
     Examples
     --------
+    To tell 2% from 10%, if only one subject in ten is in the second group:
+
     >>> print(*umpbt.two_proportions_sample_size(0.02, 0.1, ratio=1 / 9))
     495 55
     """

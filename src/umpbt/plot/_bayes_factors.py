@@ -68,6 +68,14 @@ def bayes_factor(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    References
+    ----------
+    Sellke, Bayarri and Berger (2001). Calibration of p values for testing precise null hypotheses. *The American
+    Statistician* 55, 62–71.
+
+    Johnson (2005). Bayes factors based on test statistics. *Journal of the Royal Statistical Society B* 67, 689–701.
 
     Examples
     --------
@@ -123,6 +131,7 @@ def bayes_factor_by_scale(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 def boundary(design: Design, theta: ArrayLike | None = None, *, ax: Axes | None = None) -> Axes:
     """The boundary r(θ) of each point alternative's rejection region, with the UMPBT's at its extreme.
 
+    The boundary is the statistic at which the Bayes factor for θ equals the threshold γ. The uniformly most powerful
+    Bayesian test, or UMPBT, has the alternative θ* whose boundary is easiest to cross.
+
     Parameters
     ----------
     design : Design
@@ -35,6 +38,7 @@ def boundary(design: Design, theta: ArrayLike | None = None, *, ax: Axes | None 
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------
@@ -83,6 +87,7 @@ def power(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------

@@ -37,7 +37,9 @@ def _against_df(
 
 
 def evidence_thresholds(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: Axes | None = None) -> Axes:
-    """Figure 1: the threshold γ at which the UMPBT has each size.
+    """The Bayes factor γ at which a χ² test of each size starts to reject, against the degrees of freedom.
+
+    This is Figure 1 of Nikooienejad and Johnson.
 
     Parameters
     ----------
@@ -51,9 +53,17 @@ def evidence_thresholds(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: Ax
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
+    A χ² test at 5% never asks for a Bayes factor above 3.67, up to 120 degrees of freedom:
+
     >>> print(umpbt.plot.evidence_thresholds(alpha=0.05).lines[0].get_ydata().max().round(2))
     3.67
     """
@@ -66,7 +76,10 @@ def evidence_thresholds(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: Ax
 def null_posteriors(
     df: ArrayLike = DF, pvalue: ArrayLike = LEVELS, *, gamma: float = 3.67, ax: Axes | None = None
 ) -> Axes:
-    """Figure 2: the posterior probability of the null, from even odds, for data with each p-value.
+    """The posterior probability of the null for a χ² statistic with each p-value, against the degrees of freedom.
+
+    It assumes even prior odds and the alternative of the uniformly most powerful Bayesian test. This is Figure 2 of
+    Nikooienejad and Johnson.
 
     Parameters
     ----------
@@ -82,6 +95,12 @@ def null_posteriors(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
@@ -96,7 +115,9 @@ def null_posteriors(
 
 
 def alternatives(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: Axes | None = None) -> Axes:
-    """Figure 3: the alternative θ* of the UMPBT of each size.
+    """The non-centrality θ* that a χ² test of each size takes as its alternative, against the degrees of freedom.
+
+    This is Figure 3 of Nikooienejad and Johnson.
 
     Parameters
     ----------
@@ -110,6 +131,12 @@ def alternatives(df: ArrayLike = DF, alpha: ArrayLike = LEVELS, *, ax: Axes | No
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------

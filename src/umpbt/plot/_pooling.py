@@ -34,6 +34,7 @@ def cumulative_evidence(result: Combination, *, label: str | None = None, ax: Ax
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------
@@ -82,6 +83,7 @@ def inclusion(selection: VariableSelection, *, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------

@@ -38,6 +38,7 @@ def sequential_boundaries(plan: SequentialDesign, y: ArrayLike | None = None, *,
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------
@@ -86,6 +87,7 @@ def sequential_power(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------
@@ -106,12 +108,19 @@ def sequential_expected_n(
 
     Parameters
     ----------
-    plan, theta, label, ax
-        As in `sequential_power`.
+    plan : SequentialDesign
+        The looks and the rule.
+    theta : array_like, optional
+        Where to evaluate the sample size; by default from the null until the fixed design's power is nearly 1.
+    label : str, default "sequential"
+        The curve's name in the legend.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. Only the first plan on them gets its fixed design drawn.
 
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------

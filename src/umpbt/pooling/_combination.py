@@ -141,7 +141,7 @@ class Combination(Evidence):
 
     @lazy
     def heterogeneity(self) -> Float:
-        """Q, the sum of the squared residuals. For normal means it is Cochran's."""
+        """The sum Q of the squared residuals, large if the studies disagree. For normal means it is Cochran's Q."""
         with np.errstate(all="ignore"):
             return self._studies.total(np.square(self.residuals))  # type: ignore[no-any-return]
 
@@ -165,6 +165,7 @@ class Combination(Evidence):
         Returns
         -------
         DataFrame
+            The study's parameters, then ``statistic``, ``estimate``, ``residual`` and ``cumulative_log_bf``.
 
         Examples
         --------

@@ -67,9 +67,12 @@ def combine(
     Returns
     -------
     Combination
+        The Bayes factor of all the studies, the evidence after each, the shared estimate and a check of heterogeneity.
 
     Examples
     --------
+    Three t tests of two groups each, of which the first two are weak evidence even together:
+
     >>> studies = umpbt.CohensD([20, 35, 50], [22, 30, 50])
     >>> result = umpbt.combine(studies, [2.1, 1.4, 2.8], prior=umpbt.priors.Cauchy(2**-0.5))
     >>> print(f"BF = {result.bf:.1f}, d = {result.estimate:.2f}")

@@ -47,7 +47,7 @@ def compare_models(
     Parameters
     ----------
     fits : sequence or mapping of fitted models, or array_like
-        statsmodels fits to the same rows, of the classes that `likelihood_ratio_test` takes. They are named by a
+        Fits by statsmodels to the same rows, of the classes that `likelihood_ratio_test` takes. They are named by a
         mapping's keys, or else by their formulas. Or give each model's χ² or F statistic against one smallest model,
         along the last axis. That model is then a candidate only if it is listed, as a statistic of 0 on 0 df.
     df : array_like, optional
@@ -65,6 +65,7 @@ def compare_models(
     Returns
     -------
     ModelComparison
+        Each model's Bayes factor against the smallest, and its posterior probability.
 
     Raises
     ------
@@ -76,8 +77,14 @@ def compare_models(
     ----------
     Johnson (2005). Bayes factors based on test statistics. *Journal of the Royal Statistical Society B* 67, 689–701.
 
+    Hu and Johnson (2009). Bayesian model selection using test statistics. *Journal of the Royal Statistical Society B*
+    71, 143–158.
+
     Examples
     --------
+    One parameter gives a χ² of 12 against the smallest model. Two more raise it only to 16, which does not pay for
+    them:
+
     >>> umpbt.compare_models([0, 12, 16], df=[0, 1, 3], n=100).posterior.round(3)
     array([0.03 , 0.866, 0.103])
     """
@@ -276,6 +283,7 @@ class ModelComparison(Immutable):
         Returns
         -------
         DataFrame
+            Each model's statistic, degrees of freedom, Bayes factor, and prior and posterior probabilities.
 
         Examples
         --------

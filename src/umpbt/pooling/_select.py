@@ -67,6 +67,7 @@ def select_variables(
     Returns
     -------
     VariableSelection
+        Each predictor's posterior probability of being in the model, and the most probable models.
 
     Raises
     ------
@@ -80,6 +81,8 @@ def select_variables(
 
     Examples
     --------
+    The response follows the dose, and age adds nothing:
+
     >>> data = {"dose": [1, 2, 3, 4, 5, 6, 7, 8], "age": [31, 45, 28, 52, 39, 47, 33, 41]}
     >>> found = umpbt.select_variables(data, [2.1, 3.9, 6.2, 7.8, 10.3, 11.9, 13.8, 16.1])
     >>> found.inclusion.round(3), found.models[0]
@@ -196,6 +199,7 @@ class VariableSelection(Immutable):
         Returns
         -------
         DataFrame
+            One row for each predictor, with its probability in the column ``inclusion``.
 
         Examples
         --------
@@ -220,6 +224,7 @@ class VariableSelection(Immutable):
         Returns
         -------
         DataFrame
+            The models, from the most probable.
 
         Examples
         --------

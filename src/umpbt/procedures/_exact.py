@@ -35,16 +35,24 @@ def binomial_test(
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of `p0` on which the probability lies.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the exact p-value and the decision. Its statistic is `k`.
+
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
 
     Examples
     --------
+    Is a coin fair, if it gave 62 heads in 100 tosses?
+
     >>> result = umpbt.binomial_test(62, 100)
     >>> print(f"{result.bf:.2f} {result.pvalue:.4f} {result.reject}")
     8.26 0.0210 True
@@ -75,16 +83,24 @@ def poisson_test(
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of `rate0` on which the rate lies.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the exact p-value and the decision. Its statistic is `k`.
+
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
 
     Examples
     --------
+    Five cases of a disease were seen where 0.35 were expected:
+
     >>> result = umpbt.poisson_test(5, exposure=1, rate0=0.35, alternative="greater")
     >>> print(f"{result.bf:.1f} {result.pvalue:.2e}")
     714.6 3.27e-05

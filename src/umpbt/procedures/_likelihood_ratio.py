@@ -47,13 +47,16 @@ def likelihood_ratio_test(
     df : array_like, optional
         The number of constraints. Fitted models supply it.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the p-value and the decision. Its statistic is χ², or F if the scale was
+        estimated.
 
     Raises
     ------
@@ -61,8 +64,15 @@ def likelihood_ratio_test(
         If the models are swapped. For fits, also if they are not nested, differ in anything but their
         terms, or did not maximise a likelihood.
 
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
+
     Examples
     --------
+    Two more parameters raise the log-likelihood from −104 to −100, so that χ² is 8:
+
     >>> print(f"{umpbt.likelihood_ratio_test(-100, -104, df=2).bf:.3f}")
     7.349
     """

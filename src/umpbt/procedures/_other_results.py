@@ -25,9 +25,10 @@ def from_result(
     log_gamma: ArrayLike | None = None,
     workers: int = 1,
 ) -> Result:
-    """Test from a result of SciPy, statsmodels or pingouin.
+    """Find the Bayes factor of a test that SciPy, statsmodels or pingouin has already run.
 
-    The p-value is recomputed under the distribution, side and df assumed, and must match the result's own.
+    The p-value is recomputed under the distribution, the side and the degrees of freedom that are assumed, and must
+    match the result's own.
 
     Parameters
     ----------
@@ -37,14 +38,16 @@ def from_result(
     df : array_like or tuple, optional
         The degrees of freedom, or for an F test ``(dfn, dfd)``. Whole ones are inferred if `result` lacks them.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
-        As from `from_chi2`, `from_z`, `from_t`, `from_f` or `binomial_test`. A correlation gives its t test.
+        The outcome that `from_chi2`, `from_z`, `from_t`, `from_f` or `binomial_test` would give. A correlation gives
+        that of its t test.
 
     Raises
     ------
@@ -54,6 +57,8 @@ def from_result(
 
     Examples
     --------
+    Are three categories equally likely, if their counts are 15, 12 and 5?
+
     >>> from scipy import stats
     >>> result = umpbt.from_result(stats.chisquare([15, 12, 5]))
     >>> print(f"{result.design.model} {result.bf:.3f}")

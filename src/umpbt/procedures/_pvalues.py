@@ -66,7 +66,7 @@ def from_pvalue(
     log_gamma: ArrayLike | None = None,
     workers: int = 1,
 ) -> Result:
-    """Test from the p-value of a χ² test or of a z test.
+    """Find the Bayes factor that goes with the p-value of a χ² test or of a z test.
 
     Parameters
     ----------
@@ -76,7 +76,7 @@ def from_pvalue(
     chi2_df : array_like, default 1
         The χ² test's degrees of freedom. A two-sided z test is the χ² test on 1.
     one_sided : bool, default False
-        The p-value is that of a one-sided z test.
+        Whether the p-value is that of a one-sided z test.
     scale : {"linear", "log", "-log10"}, default "linear"
         Whether `pvalue` holds p, its natural logarithm, or −log₁₀ p.
     alpha, gamma, log_gamma : array_like, optional
@@ -87,12 +87,25 @@ def from_pvalue(
     Returns
     -------
     Result
-        Its statistic is the χ², or if one-sided the z, that has this p-value.
+        The Bayes factor `~Result.bf` and the decision. Its statistic is the χ², or if one-sided the z, that has this
+        p-value.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
+
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
 
     Examples
     --------
+    A two-sided p-value of 0.05 is only a Bayes factor of 3.4:
+
     >>> umpbt.from_pvalue([0.2, 0.05, 0.001]).bf.round(2)
     array([ 0.91,  3.41, 46.2 ])
+
+    Give a p-value that is too small for a float as text. This one is tested at the genome-wide level:
+
     >>> print(f"{umpbt.from_pvalue('1e-434', alpha=5e-8).log_bf:.2f}")
     227.66
     """

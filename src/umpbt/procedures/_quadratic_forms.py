@@ -51,16 +51,25 @@ def wald_test(
     null : array_like, default 0
         The parameters' values under the null.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large stacks; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the p-value and the decision. Its statistic is Wald's χ².
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
+    Two correlated estimates that are within their errors of 0 give a Bayes factor below 1:
+
     >>> result = umpbt.wald_test([1, 2], [[2, 1], [1, 2]])
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
     2.000 2 0.471
@@ -104,13 +113,20 @@ def score_test(
         The number of constraints, k by default. Give it if `score` also covers nuisance parameters
         that were estimated under the null.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large stacks; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the p-value and the decision. Its statistic is the score χ².
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------

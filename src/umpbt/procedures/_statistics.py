@@ -30,7 +30,10 @@ def from_chi2(
     log_gamma: ArrayLike | None = None,
     workers: int = 1,
 ) -> Result:
-    """Test a χ² statistic.
+    """Find the Bayes factor of a χ² statistic, with no prior to choose.
+
+    The alternative is the non-centrality that makes the Bayes factor likeliest to exceed the threshold, whatever the
+    truth is. This is short for ``ChiSquared(df).design(...).test(statistic)``.
 
     Parameters
     ----------
@@ -39,16 +42,25 @@ def from_chi2(
     df : array_like
         Its degrees of freedom.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the p-value and the decision, for each statistic.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
+    On 6 degrees of freedom, 12.65 is just significant at 5%. A Bayes factor below 1 favours the null:
+
     >>> umpbt.from_chi2([3.2, 12.65, 20], df=6).bf.round(2)
     array([ 0.13,  3.52, 24.64])
     """
@@ -65,7 +77,9 @@ def from_z(
     log_gamma: ArrayLike | None = None,
     workers: int = 1,
 ) -> Result:
-    """Test a statistic that is standard normal under the null, such as an estimate over its standard error.
+    """Find the Bayes factor of a z statistic, such as an estimate over its standard error.
+
+    The statistic must be standard normal under the null. This is short for ``NormalMean().design(...).test(z)``.
 
     Parameters
     ----------
@@ -74,13 +88,19 @@ def from_z(
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of 0 on which the mean of z lies.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the p-value and the decision, for each statistic.
+
+    References
+    ----------
+    Johnson (2013). Uniformly most powerful Bayesian tests. *Annals of Statistics* 41, 1716.
 
     Examples
     --------
@@ -101,9 +121,10 @@ def from_t(
     log_gamma: ArrayLike | None = None,
     workers: int = 1,
 ) -> Result:
-    """Test a t statistic, such as a regression coefficient over its standard error.
+    """Find the Bayes factor of a t statistic, such as a regression coefficient over its standard error.
 
-    The Bayes factor is bounded in t: with few degrees of freedom no statistic gives strong evidence.
+    This is short for ``StudentT(df).design(...).test(t)``. The Bayes factor has a finite limit as t grows, so with few
+    degrees of freedom no statistic gives strong evidence.
 
     Parameters
     ----------
@@ -114,16 +135,20 @@ def from_t(
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of 0 on which the effect lies.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the p-value and the decision, for each statistic.
 
     Examples
     --------
+    Two groups of 15 have 28 degrees of freedom:
+
     >>> umpbt.from_t([0.5, -2.3, 4], df=28).bf.round(2)
     array([ 0.19,  5.71, 68.27])
     """
@@ -141,7 +166,9 @@ def from_r(
     log_gamma: ArrayLike | None = None,
     workers: int = 1,
 ) -> Result:
-    """Test Pearson's correlation coefficient, by its exact distribution for bivariate normal data.
+    """Find the Bayes factor of Pearson's correlation coefficient, against a true correlation of 0.
+
+    It comes from the exact distribution of r for bivariate normal data, as in `Correlation`.
 
     Parameters
     ----------
@@ -152,13 +179,20 @@ def from_r(
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The side of 0 on which the true correlation lies.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the p-value and the decision, for each correlation.
+
+    References
+    ----------
+    Hotelling (1953). New light on the correlation coefficient and its transforms. *Journal of the Royal Statistical
+    Society B* 15, 193–232.
 
     Examples
     --------
@@ -182,9 +216,10 @@ def from_f(
     log_gamma: ArrayLike | None = None,
     workers: int = 1,
 ) -> Result:
-    """Test an F statistic, such as that of a term in an analysis of variance.
+    """Find the Bayes factor of an F statistic, such as that of a term in an analysis of variance.
 
-    The Bayes factor is bounded in F: with a small `dfd` no statistic gives strong evidence.
+    This is short for ``FisherF(dfn, dfd).design(...).test(f)``. The Bayes factor has a finite limit as F grows, so with
+    a small `dfd` no statistic gives strong evidence.
 
     Parameters
     ----------
@@ -193,16 +228,20 @@ def from_f(
     dfn, dfd : array_like
         The degrees of freedom of its numerator (0.1 to 1e12) and denominator (0.1 to infinity).
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
+        The Bayes factor `~Result.bf`, the p-value and the decision, for each statistic.
 
     Examples
     --------
+    Four groups with 30 observations in all have 3 and 26 degrees of freedom:
+
     >>> umpbt.from_f([0.8, 3.1, 9], dfn=3, dfd=26).bf.round(2)
     array([ 0.25,  4.23, 75.32])
     """

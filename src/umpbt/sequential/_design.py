@@ -126,6 +126,7 @@ class SequentialDesign(Immutable):
         Returns
         -------
         float or ndarray
+            The power. At the null it is the trial's size.
 
         Examples
         --------
@@ -145,9 +146,12 @@ class SequentialDesign(Immutable):
         Returns
         -------
         float or ndarray
+            The expected sample size.
 
         Examples
         --------
+        A trial of at most 40 subjects seldom stops early under the null, but often does if d = 1:
+
         >>> umpbt.sequential_design(umpbt.CohensD, range(10, 41, 10)).expected_n([0, 1]).round(1)
         array([38.8, 23.2])
         """
@@ -165,7 +169,7 @@ class SequentialDesign(Immutable):
         Returns
         -------
         ndarray
-            With the looks along a new last axis.
+            The probabilities, which add up to 1, with the looks along a new last axis.
 
         Examples
         --------
@@ -187,6 +191,7 @@ class SequentialDesign(Immutable):
         Returns
         -------
         EvidenceRates
+            The probabilities `for_alternative`, `inconclusive` and `for_null`.
 
         Examples
         --------
@@ -210,9 +215,12 @@ class SequentialDesign(Immutable):
         Returns
         -------
         SequentialOutcome
+            The decision, with the look at which it fell and the Bayes factors up to there.
 
         Examples
         --------
+        The t statistics at 10 and 20 subjects do not decide the trial, but that at 30 does:
+
         >>> plan = umpbt.sequential_design(umpbt.CohensD, range(10, 41, 10))
         >>> print(plan.test([1.2, 2.1]).decision, plan.test([1.2, 2.1, 3.3]).decision)
         continue reject
@@ -315,9 +323,13 @@ def sequential_design(
 ) -> SequentialDesign:
     """Plan a trial that may stop at any of several looks. Its probabilities come from recursions, not simulation.
 
-    Without a prior or γ this is the modified SPRT. Its Bayes factor is that of the UMPBT at the last look. An earlier
-    look rejects above (1 − β) / α and accepts below β / (1 − α), and the last has the threshold that makes the size α.
-    Otherwise the trial stops when the Bayes factor is above γ or below `low`, and may end inconclusive.
+    A look is an analysis of the data so far. Without a prior or γ, the rule is the modified sequential probability
+    ratio test (SPRT) of Pramanik, Johnson and Bhattacharya. Its Bayes factor is that of the uniformly most powerful
+    Bayesian test (UMPBT) at the last look. An earlier look rejects above (1 − β) / α and accepts below β / (1 − α), and
+    the last has the threshold that makes the size α.
+
+    With a prior or γ, as in Schönbrodt and others, the trial stops when the Bayes factor is above γ or below `low`, and
+    may end inconclusive.
 
     Parameters
     ----------
@@ -348,6 +360,7 @@ def sequential_design(
     Returns
     -------
     SequentialDesign
+        The plan, which gives its boundaries, power and expected sample size, and tests a trial's data.
 
     Raises
     ------
@@ -356,14 +369,22 @@ def sequential_design(
 
     References
     ----------
-    Pramanik, Johnson and Bhattacharya (2021), for the modified SPRT as the R package MSPRT runs it, and Schönbrodt
-    and others (2017), for stopping on a Bayes factor.
+    Pramanik, Johnson and Bhattacharya. A modified sequential probability ratio test. arXiv:1811.08478.
+
+    Schönbrodt, Wagenmakers, Zehetleitner and Perugini (2017). Sequential hypothesis testing with Bayes factors:
+    efficiently testing mean differences. *Psychological Methods* 22, 322–339.
 
     Examples
     --------
+    A one-sided t test at the 0.5% level, with a look after each of up to 30 subjects, takes 13 on average under the
+    null:
+
     >>> plan = umpbt.sequential_design(umpbt.CohensD, range(2, 31), alpha=0.005, alternative="greater")
     >>> print(f"{plan.power(0.7):.3f} {plan.expected_n(0):.1f}")
     0.835 13.0
+
+    This trial looks after every 20 subjects, and stops once the JZS Bayes factor is above 10 or below 1/10:
+
     >>> jzs = umpbt.sequential_design(umpbt.CohensD, range(20, 201, 20), prior=umpbt.priors.Cauchy(2**-0.5))
     >>> print(f"{jzs.size:.4f} {jzs.power(0.3):.3f}")
     0.0154 0.889

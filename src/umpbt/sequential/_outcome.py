@@ -150,7 +150,7 @@ class SequentialOutcome(Immutable):
         Returns
         -------
         DataFrame
-            With the columns ``n``, ``statistic``, ``log_bf``, ``decision`` and ``reject``.
+            The columns ``n``, ``statistic``, ``log_bf``, ``decision`` and ``reject``.
 
         Examples
         --------

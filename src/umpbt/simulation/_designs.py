@@ -56,10 +56,10 @@ def simulate(
     checkpoint: File | None = None,
     keep_log_bf: bool = False,
 ) -> Simulation:
-    """Simulate a design's operating characteristics.
+    """Simulate how often a design rejects, and how large its Bayes factors are, at each true θ.
 
-    The model's parameters, the threshold and `theta` broadcast to a grid. Points that differ only
-    in their threshold share their draws. For data from any other source, use `simulate_study`.
+    The model's parameters, the threshold and `theta` broadcast to a grid. Points that differ only in their threshold
+    share their draws. For data from any other source, use `simulate_study`.
 
     Parameters
     ----------
@@ -77,9 +77,12 @@ def simulate(
     Returns
     -------
     Simulation
+        The rate of rejection at each point with its interval, and summaries of the Bayes factors.
 
     Examples
     --------
+    The size of a χ² test, and its power at a non-centrality of 10:
+
     >>> design = umpbt.ChiSquared(6).design(alpha=0.05)
     >>> umpbt.simulate(design, [0, 10], replicates=10**6, rng=1).rate.round(2)
     array([0.05, 0.64])

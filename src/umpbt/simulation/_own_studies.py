@@ -71,10 +71,13 @@ def simulate_study(
     Returns
     -------
     Study
-        Its arrays have an axis for each condition, or one for the listed points, and a last one for the methods.
+        The rates of rejection and summaries of the Bayes factors. Its arrays have an axis for each condition, or one
+        for the listed points, and a last one for the methods.
 
     Examples
     --------
+    On data with heavy tails, the sign test has a little more power than the z test:
+
     >>> def draw(rng, size, n, mean):
     ...     return rng.laplace(mean, 2**-0.5, (size, n))
     >>> methods = {
@@ -123,7 +126,7 @@ def read_study(checkpoint: File) -> Study:
     Returns
     -------
     Study
-        If the run was stopped, `replicates` says how far each point got.
+        The findings so far. If the run was stopped, `~Study.replicates` says how far each point got.
 
     Examples
     --------

@@ -126,10 +126,20 @@ class Study(Immutable):
 
         Returns
         -------
-        low, high : float or ndarray
+        low : float or ndarray
+            The interval's lower end.
+        high : float or ndarray
+            Its upper end.
+
+        References
+        ----------
+        Clopper and Pearson (1934). The use of confidence or fiducial limits illustrated in the case of the binomial.
+        *Biometrika* 26, 404–413.
 
         Examples
         --------
+        No rejection in 1,000 replicates does not show that the rate is below 0.5%:
+
         >>> study = umpbt.simulate(umpbt.NormalMean().design(alpha=1e-12), 0, replicates=1000, rng=1)
         >>> print("{:.0f} to {:.4f}".format(*study.interval(confidence=0.99)))
         0 to 0.0053
@@ -149,7 +159,7 @@ class Study(Immutable):
         Returns
         -------
         float or ndarray
-            NaN for the methods that have no such summary.
+            The mean for each point and method; NaN for the methods that have no such summary.
 
         Examples
         --------
@@ -161,7 +171,7 @@ class Study(Immutable):
         return np.fmax(self._share(name), self._arrange(self._totals.mean(name)))  # type: ignore[no-any-return]
 
     def quantile(self, name: str, q: ArrayLike) -> Float:
-        """Quantiles of a method's own summary, with the accuracy of `log_bf_quantile`.
+        """The quantiles of a method's own summary, with the accuracy of `log_bf_quantile`.
 
         Parameters
         ----------
@@ -173,7 +183,7 @@ class Study(Immutable):
         Returns
         -------
         float or ndarray
-            The axes of `q` come first.
+            The quantiles for each point and method, with the axes of `q` first.
 
         Examples
         --------
@@ -188,7 +198,7 @@ class Study(Immutable):
         return values.reshape((*shares.shape, *self.shape))[()]  # type: ignore[no-any-return]
 
     def log_bf_quantile(self, q: ArrayLike) -> Float:
-        """Quantiles of the log Bayes factors that could be computed, from a histogram in constant memory.
+        """The quantiles of the log Bayes factors that could be computed, from a histogram in constant memory.
 
         Each is the quantile x of the draws, as NumPy's method "inverted_cdf" defines it, moved towards 0
         by less than max(1, abs(x)) / 256.
@@ -201,7 +211,7 @@ class Study(Immutable):
         Returns
         -------
         float or ndarray
-            The axes of `q` come first.
+            The quantiles for each point and method, with the axes of `q` first.
 
         Examples
         --------

@@ -33,8 +33,8 @@ def contingency_test(
 ) -> TableResult:
     """Test whether a table's rows and columns are independent, or equally whether its rows share one distribution.
 
-    Empty rows and columns are dropped, and df follows. Where a single table cannot be tested and
-    raises, a table in a stack gives NaN.
+    Empty rows and columns are dropped, and do not count towards the degrees of freedom. A single table that cannot be
+    tested raises an error. In a stack, which is an array of tables, it gives NaN.
 
     Parameters
     ----------
@@ -59,16 +59,30 @@ def contingency_test(
         Keep Pearson's statistic even where a few thinly expected cells inflate it. By default the
         likelihood-ratio statistic then takes its place, and the result's `sparse` is true.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large stacks; -1 means every core.
 
     Returns
     -------
     TableResult
+        The Bayes factor `~Result.bf` for an association, with the χ² statistic, the p-value, the decision and the
+        expected counts.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
+
+    White and Eisenberg (1959). ABO blood groups and cancer of the stomach. *Yale Journal of Biology and Medicine* 32,
+    58.
 
     Examples
     --------
+    White and Eisenberg counted stomach cancers by site, in the rows, and by blood group. The association is significant
+    at 5%, yet the data are only 3.5 times as likely with it as without:
+
     >>> result = umpbt.contingency_test([[104, 140, 52], [116, 117, 52], [28, 39, 11], [28, 12, 8]])
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.4f}")
     12.654 6 3.5217

@@ -48,17 +48,20 @@ def fisher_test(
     margins : bool, optional
         Whether a row and a column hold totals, as in `contingency_test`.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large arrays; -1 means every core.
 
     Returns
     -------
     Result
-        Its statistic is the count a.
+        The Bayes factor `~Result.bf`, the exact p-value and the decision. Its statistic is the count a.
 
     Examples
     --------
+    A treatment worked for 8 of 12 patients, and its control for 2 of 15:
+
     >>> result = umpbt.fisher_test([[8, 4], [2, 13]])
     >>> print(f"{result.bf:.2f} {result.pvalue:.4f} {result.reject}")
     19.14 0.0069 True

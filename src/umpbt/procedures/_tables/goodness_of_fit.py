@@ -52,8 +52,8 @@ def goodness_of_fit_test(
 ) -> TableResult:
     """Test whether counts follow the expected distribution.
 
-    A category with nothing expected and nothing observed is dropped, and df follows. Where a single
-    sample cannot be tested and raises, a sample in a stack gives NaN.
+    A category with nothing expected and nothing observed is dropped, and does not count towards the degrees of freedom.
+    A single sample that cannot be tested raises an error. In a stack, which is an array of samples, it gives NaN.
 
     Parameters
     ----------
@@ -81,16 +81,26 @@ def goodness_of_fit_test(
         Keep Pearson's statistic even where a few thinly expected cells inflate it. By default the
         likelihood-ratio statistic then takes its place, and the result's `sparse` is true.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     workers : int, default 1
         Threads for large stacks; -1 means every core.
 
     Returns
     -------
     TableResult
+        The Bayes factor `~Result.bf` for a departure from `expected`, with the χ² statistic, the p-value, the decision
+        and the expected counts.
+
+    References
+    ----------
+    Nikooienejad and Johnson. On the existence of uniformly most powerful Bayesian tests with application to non-central
+    chi-squared tests. arXiv:1804.01187.
 
     Examples
     --------
+    Mendel's peas agree with the ratios 9:3:3:1, and the Bayes factor favours those by 11 to 1:
+
     >>> result = umpbt.goodness_of_fit_test([315, 108, 101, 32], np.array([9, 3, 3, 1]) / 16)
     >>> print(f"{result.statistic:.3f} {result.df:g} {result.bf:.3f}")
     0.470 3 0.090

@@ -66,16 +66,20 @@ def simulate_tables(
     allow_sparse : bool, default False
         Keep Pearson's statistic even for sparse tables, as in `contingency_test`.
     alpha, gamma, log_gamma : array_like, optional
-        At most one threshold, as in `Model.design`. The default is ``alpha=0.05``.
+        At most one threshold: the level of the classical test to match, the Bayes factor γ to exceed, or its
+        logarithm. The default is ``alpha=0.05``.
     rng, workers, progress, checkpoint, keep_log_bf : optional
         As in `simulate`.
 
     Returns
     -------
     TableSimulation
+        The rate of rejection at each point, beside the power by the large-sample approximation.
 
     Examples
     --------
+    Does the large-sample power hold for a 2×2 table of 100 or 200 counts?
+
     >>> study = umpbt.simulate_tables([[0.3, 0.2], [0.2, 0.3]], n=[100, 200], replicates=10**6, rng=1)
     >>> study.rate.round(1), study.asymptotic_power.round(3)
     (array([0.5, 0.8]), array([0.516, 0.807]))

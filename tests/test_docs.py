@@ -8,17 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from public_api import CLASSES, PUBLIC
 
 import umpbt
 
 ROOT = Path(__file__).parents[1]
-NAMESPACES = [umpbt, umpbt.bayes, umpbt.existence, umpbt.plot, umpbt.priors, umpbt.special]
-PUBLIC = {
-    f"{namespace.__name__}.{name}": getattr(namespace, name)
-    for namespace in NAMESPACES
-    for name in namespace.__all__
-    if callable(getattr(namespace, name))
-}
 PAGES = [ROOT / "README.md", *sorted(page for page in ROOT.glob("docs/**/*.rst") if page.parent.name != "generated")]
 
 
@@ -36,13 +30,21 @@ def failures(text, name, names):
     return doctest.DocTestRunner().run(examples).failed
 
 
-@pytest.mark.parametrize("name", PUBLIC)
+def docstrings():
+    """Each docstring with an example, once: those of the public objects, and of all that a class has or inherits."""
+    items = dict(PUBLIC)
+    for cls in CLASSES.values():
+        for base in (base for base in cls.__mro__ if base.__module__.startswith("umpbt")):
+            items |= {f"{base.__name__}.{name}": member for name, member in vars(base).items()}
+    return {name: item.__doc__ for name, item in items.items() if ">>>" in (item.__doc__ or "")}
+
+
+DOCSTRINGS = docstrings()
+
+
+@pytest.mark.parametrize("name", DOCSTRINGS)
 def test_docstring(name):
-    item = PUBLIC[name]
-    members = vars(item).values() if isinstance(item, type) else []
-    assert item.__doc__
-    for text in [item.__doc__, *(member.__doc__ or "" for member in members if callable(member))]:
-        assert not failures(text, name, {"umpbt": umpbt, "np": np})
+    assert not failures(DOCSTRINGS[name], name, {"umpbt": umpbt, "np": np})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())

@@ -1,5 +1,7 @@
 """The exponential families' Bayes factors, optima and tails, against mpmath and published values."""
 
+import math
+
 import mpmath as mp
 import numpy as np
 import pytest
@@ -48,6 +50,7 @@ CASES = [
     ("odds", (12, 15, 10)),
     ("odds", (10**9, 10**7, 8)),
     ("odds", (60, 40, 85)),
+    ("odds", (350, 900, 150)),
 ]
 
 
@@ -99,6 +102,28 @@ def test_bayes_factors_do_not_cancel_near_certainty_or_far_from_the_null():
         ]:
             slope, offset = exact_line(family, fixed, theta)
             assert_allclose(model.log_bf(y, theta), float(slope * y - offset), rtol=1e-14)
+
+
+@pytest.mark.parametrize(
+    "margins",
+    [(0, 0, 0), (1, 1, 1), (9, 9, 7), (9, 14, 11), (7, 7, 7), (3, 10**9, 40), (700, 700, 600), (90, 2000, 250)],
+)
+def test_fishers_pvalue_at_every_count(kernels, margins):
+    """By whole-number arithmetic, so that ties are exact."""
+    n1, n2, successes = margins
+    counts = range(max(0, successes - n2), min(n1, successes) + 1)
+    ways = [math.comb(n1, k) * math.comb(n2, successes - k) for k in counts]
+    with mp.workdps(30):
+        expected = [float(mp.log(mp.mpf(sum(w for w in ways if w <= own)) / sum(ways))) for own in ways]
+    assert_allclose(kernels.odds_pvalue(counts, *margins), expected, rtol=1e-13, atol=1e-13)
+    assert np.isnan(kernels.odds_pvalue([counts[0] - 1, counts[0] + 0.5, counts[-1] + 1], *margins)).all()
+
+
+def test_counts_that_share_a_table_get_the_bits_that_each_would(rng):
+    n1, n2 = rng.integers(8, 600, (2, 50))
+    model, theta = umpbt.OddsRatio(n1, n2, np.minimum(n1, n2)), np.r_[0, 1, 1e200, rng.lognormal(size=47)]
+    counts = np.arange(4.0)[:, None]
+    assert_array_equal(model.log_bf(counts, theta), [model.log_bf(y, theta) for y in counts])
 
 
 def test_odds_ratio_with_a_billion_in_each_group():

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from umpbt import _core
 from umpbt._base.counts import CountShape
+from umpbt._support.evaluate import evaluate
 from umpbt._support.scalars import maximum, minimum
-from umpbt._support.typing import Float
+from umpbt._support.typing import Alternative, Float
 from umpbt._support.validation import NON_NEGATIVE, Domain, refuse
 from umpbt.models._family import CountFamily, Kernels
 
@@ -46,7 +47,6 @@ class OddsRatio(CountFamily):
     parameter_domains = dict.fromkeys(["n1", "n2", "successes"], MARGIN)
     theta_domain = NON_NEGATIVE
     null = np.float64(1)
-    mass_tolerance = 1e-12  # as in SciPy's fisher_exact, only rounding makes a tie
     _kernels = Kernels.named("odds")
     _mass_kernel = _core.odds_mass
 
@@ -58,6 +58,15 @@ class OddsRatio(CountFamily):
         low, high = maximum(self.successes - self.n2, 0), minimum(self.n1, self.successes)
         self.statistic_domain = Domain("from max(0, successes - n2) to min(n1, successes)", low, high, missing=True)
         self.neutral = minimum(maximum(self.n1 * self.successes / maximum(total, 1), low), high)
+
+    def log_g(self, y: Float, theta: Float) -> Any:
+        """Each table's line takes a sum, so several counts for each table share one."""
+        if self.shape and np.ndim(y) > max(len(self.shape), np.ndim(theta)):
+            return evaluate(_core.line_height, (y, *self._call(_core.odds_line, theta)))
+        return super().log_g(y, theta)
+
+    def log_pvalue(self, y: Float, alternative: Alternative) -> Any:
+        return self._call(_core.odds_pvalue, y) if alternative == "two-sided" else super().log_pvalue(y, alternative)
 
     def estimate(self, y: Float, side: int) -> Any:
         return self._call(_core.odds_estimate, y)

@@ -6,6 +6,8 @@ cimport umpbt._kernels.families.negative_binomial as negative_binomial
 cimport umpbt._kernels.families.normal as normal
 cimport umpbt._kernels.families.odds as odds
 cimport umpbt._kernels.families.poisson as poisson
+from umpbt._kernels.families.fisher_exact cimport odds_pvalue
+from umpbt._kernels.families.line cimport line_height
 from umpbt._kernels.simd.export cimport export
 
 KERNELS = {
@@ -42,6 +44,9 @@ KERNELS = {
     "odds_optimum": export(odds.odds_optimum, 5, 1),
     "odds_tail": export(odds.odds_tail, 6, 1),
     "odds_mass": export(odds.odds_mass, 4, 1),
+    "odds_pvalue": export(odds_pvalue, 4, 1),
+    "odds_line": export(odds.odds_line_terms, 4, 3),
+    "line_height": export(line_height, 4, 1),
     "odds_estimate": export(odds.odds_estimate, 4, 1),
     "odds_draw": export(odds.odds_draw, 5, 1),
 }

@@ -3,12 +3,14 @@
 #
 #     P(a + 1) / P(a) = odds b c / ((a + 1) (d + 1)),
 #
-# so sums run outwards from the mode, and end after about ten standard deviations. A small table's
+# so sums run outwards from the mode, and end after about nine standard deviations. A small table's
 # masses can instead be tabulated once, as a polynomial in the odds.
 
-from libc.math cimport INFINITY, NAN
+from libc.math cimport NAN
 
 from umpbt._kernels.families.line cimport bounded
+from umpbt._kernels.simd.abi cimport PATIENCE, Block
+from umpbt._kernels.simd.block cimport interrupted
 from umpbt._kernels.simd.elementary cimport zero_if_finite
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, equal, floor, fma, greater, mask, maximum, minimum, select, splat, sqrt, vec,
@@ -17,6 +19,10 @@ from umpbt._kernels.special.gamma cimport log_poisson
 
 cdef enum:
     MAX_DEGREE = 126
+    STRIDE = 4  # terms between checks, each of which waits for the division before it
+
+cdef extern from *:
+    const double NEGLIGIBLE_MASS "1e-18"  # beside the first; the masses are log-concave, so the rest are lost too
 
 
 cdef struct Margins:
@@ -24,9 +30,14 @@ cdef struct Margins:
     vec low, high  # the range of a
 
 
+cdef struct Cells:
+    # A table, with its columns swapped if need be, so that the way ahead is that in which a rises.
+    vec a, b, c, d
+
+
 cdef struct Walk:
-    # Over the counts j = 1, 2, ... steps from the start, in units of the start's mass: the sums of mass and j mass.
-    vec mass, moment, steps
+    # Over the counts j = 1, 2, ... steps from the start, in units of the start's mass: the sums of j^k times mass.
+    vec mass, first, second, third
 
 
 cdef struct Polynomial:
@@ -49,6 +60,11 @@ cdef inline Margins margins_of(const vec* fixed) noexcept nogil:
     return Margins(n1, n2, successes, n1 + n2, low, minimum(n1, successes))
 
 
+cdef inline bint gives_up(const Block* block, const vec* fixed) noexcept nogil:
+    """The sums of one large table can take 20 ms, so each is a chance to be interrupted."""
+    return any_lane(greater(fixed[0] + fixed[1], 1e5)) and interrupted(block, PATIENCE)
+
+
 cdef inline vec expected(Margins margins, vec row, vec column) noexcept nogil:
     return row * column / maximum(margins.total, 1)
 
@@ -60,6 +76,18 @@ cdef inline vec null_mean(Margins margins) noexcept nogil:
 cdef inline vec null_variance(Margins margins) noexcept nogil:
     cdef vec last = expected(margins, margins.n2, margins.total - margins.successes)
     return null_mean(margins) * last / maximum(margins.total - 1.0, 1)
+
+
+cdef inline vec null_skew(Margins margins) noexcept nogil:
+    """Nearly the third cumulant over the second."""
+    cdef vec total = maximum(margins.total, 1)
+    return (margins.n2 - margins.n1) * (total - 2.0 * margins.successes) / (total * total)
+
+
+cdef inline vec null_kurtosis(Margins margins) noexcept nogil:
+    """Nearly the fourth cumulant over the second."""
+    cdef vec p = margins.n1 / margins.total, q = margins.successes / margins.total, skew = null_skew(margins)
+    return 3.0 * skew * skew - 2.0 * (1.0 - 3.0 * p * (1.0 - p)) * (1.0 - 3.0 * q * (1.0 - q))
 
 
 cdef inline vec log_cells(Margins margins, vec a) noexcept nogil:
@@ -75,12 +103,15 @@ cdef inline vec log_peak(vec count) noexcept nogil:
     return log_poisson(count, count)
 
 
-cdef inline vec log_null_mass(Margins margins, vec a) noexcept nogil:
-    """The cells' Poisson probability, given their margins."""
+cdef inline vec log_margins(Margins margins) noexcept nogil:
+    """That constant: the Poisson cells' log probability of having these margins."""
     cdef vec rows = log_peak(margins.n1) + log_peak(margins.n2)
     cdef vec columns = log_peak(margins.successes) + log_peak(margins.total - margins.successes)
-    cdef vec value = log_cells(margins, a) - (rows + columns - log_peak(margins.total))
-    return select(equal(margins.low, margins.high), 0, value)
+    return rows + columns - log_peak(margins.total)
+
+
+cdef inline vec log_null_mass(Margins margins, vec a) noexcept nogil:
+    return select(equal(margins.low, margins.high), 0, log_cells(margins, a) - log_margins(margins))
 
 
 cdef inline vec mode(Margins margins, vec odds) noexcept nogil:
@@ -94,22 +125,48 @@ cdef inline vec mode(Margins margins, vec odds) noexcept nogil:
     return minimum(margins.low + floor(root), margins.high)
 
 
-cdef inline Walk walk(Margins margins, vec odds, vec a, mask upwards, vec enough) noexcept nogil:
-    """Sum from a, away from the mode, until the terms are negligible or their sum exceeds `enough`."""
+cdef inline Cells cells_at(Margins margins, vec a, mask upwards) noexcept nogil:
     cdef vec b = margins.n1 - a, c = margins.successes - a, d = margins.n2 - c
-    a, b, c, d = select(upwards, a, b), select(upwards, b, a), select(upwards, c, d), select(upwards, d, c)
-    odds = bounded(select(upwards, odds, splat(1) / odds))
-    cdef Walk sums = Walk(splat(0), splat(0), splat(0))
+    return Cells(select(upwards, a, b), select(upwards, b, a), select(upwards, c, d), select(upwards, d, c))
+
+
+cdef inline vec odds_ahead(vec odds, mask upwards) noexcept nogil:
+    return bounded(select(upwards, odds, splat(1) / odds))
+
+
+cdef inline vec null_ratio(Cells cells, vec j) noexcept nogil:
+    """The null's mass j steps ahead, over the one before it. Past the last count it is 0, and then below 1."""
+    return maximum(((cells.b + 1.0) - j) * ((cells.c + 1.0) - j), 0) / ((cells.a + j) * (cells.d + j))
+
+
+cdef inline Walk walk(Margins margins, vec odds, vec a, mask upwards) noexcept nogil:
+    """Sum from a, away from the mode, until the terms are negligible."""
+    cdef Cells cells = cells_at(margins, a, upwards)
+    cdef Walk sums = Walk(splat(0), splat(0), splat(0), splat(0))
     cdef vec term = splat(1), j = splat(0)
-    cdef mask going = greater(enough, -INFINITY)
-    while any_lane(going):
-        term = term * (odds * ((b - j) * (c - j) / ((a + j + 1.0) * (d + j + 1.0))))
-        term = select(going, term, 0)
-        j = j + 1.0
-        sums.mass, sums.moment = sums.mass + term, fma(j, term, sums.moment)
-        sums.steps = select(greater(term, 0), j, sums.steps)
-        going = greater(term, 1e-21 * sums.mass) & at_most(sums.mass, enough)
+    odds = odds_ahead(odds, upwards)
+    while any_lane(greater(term, 0)):
+        for _ in range(STRIDE):
+            j = j + 1.0
+            term = term * (odds * null_ratio(cells, j))
+            sums.mass, sums.first = sums.mass + term, fma(j, term, sums.first)
+            sums.second, sums.third = fma(j * j, term, sums.second), fma(j * j, j * term, sums.third)
+        term = select(greater(term, NEGLIGIBLE_MASS), term, 0)
     return sums
+
+
+cdef inline vec steps_past(Margins margins, vec odds, vec a, mask upwards, vec mass) noexcept nogil:
+    """How far that walk goes before its sum exceeds `mass`; nowhere if that is negative."""
+    cdef Cells cells = cells_at(margins, a, upwards)
+    cdef vec term = splat(1), total = splat(0), steps = splat(0), j = splat(0)
+    cdef mask going = at_least(mass, 0)
+    odds = odds_ahead(odds, upwards)
+    while any_lane(going):
+        j = j + 1.0
+        term = term * (odds * null_ratio(cells, j))
+        total, steps = total + term, select(going & greater(term, 0), j, steps)
+        going &= greater(term, NEGLIGIBLE_MASS) & at_most(total, mass)
+    return steps
 
 
 cdef inline void tabulate(Polynomial* masses, Margins margins) noexcept nogil:

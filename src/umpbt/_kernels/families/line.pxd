@@ -6,7 +6,9 @@ from libc.float cimport DBL_MAX
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport Inputs, all_shared, arguments, at, inputs_from, look_ahead, result
 from umpbt._kernels.simd.elementary cimport is_finite, is_nan, is_number, zero_if_finite
-from umpbt._kernels.simd.vector cimport any_lane, fabs, fma, greater, maximum, minimum, rare_vec, select, splat, vec
+from umpbt._kernels.simd.vector cimport (
+    any_lane, fabs, fma, greater, maximum, minimum, rare_vec, routine, select, splat, vec,
+)
 
 cdef enum:
     MAX_FIXED = 3
@@ -89,3 +91,12 @@ cdef inline void family_log_bf(const Block* block, LineAt line_at) noexcept nogi
 cdef inline void family_boundary(const Block* block, LineAt line_at) noexcept nogil:
     """(log gamma, theta, fixed...) -> r(theta), which may lie outside the support."""
     along_line(block, line_at, crossing)
+
+
+cdef inline routine line_height(const Block* block) noexcept nogil:
+    """(y, origin, height, slope) -> log g, on a line that is already known."""
+    y, origin, height, slope = arguments(block)[:4]
+    value = result(block, 0)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        value[i] = height_at(line_through(at(origin, i), at(height, i), at(slope, i)), at(y, i))

@@ -3,21 +3,22 @@
 #     log g = y log odds - log E0[odds^Y]
 #
 # Roots are found in x = log odds. Y is a sum of independent Bernoulli variables, so its variance at x is
-# within a factor exp |x| of the null's, and that gives the brackets.
+# within a factor exp |x| of the null's, and that gives the brackets. The optimum seldom needs one: the sums
+# also give the derivatives for Halley's method, which takes one or two steps.
 
-from libc.math cimport INFINITY, NAN
+from libc.math cimport NAN
 
 from umpbt._kernels.families.counts cimport clamp_tail, last_below, run_unless_missing
 from umpbt._kernels.families.fisher_sums cimport (
-    Margins, Polynomial, Walk, log_cells, log_null_mass, margins_of, mode, null_mean, null_variance, tabulate, value_at,
-    walk,
+    Margins, Polynomial, Walk, gives_up, log_cells, log_null_mass, margins_of, mode, null_kurtosis, null_mean,
+    null_skew, null_variance, steps_past, tabulate, value_at, walk,
 )
 from umpbt._kernels.families.line cimport MAX_FIXED, Line, Reading, crossing, height_at, line_through, read_fixed
 from umpbt._kernels.families.optimum cimport Bracket, divergence_residual, family_optimum
 from umpbt._kernels.roots.brent cimport find_root
-from umpbt._kernels.simd.abi cimport PATIENCE, Block
+from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport (
-    all_shared, arguments, at, inputs_from, interrupted, result, scratch, varies, varying,
+    all_shared, arguments, at, bind, inputs, inputs_from, masks, outputs, result, run_where, scratch, varies, varying,
 )
 from umpbt._kernels.simd.elementary cimport exp, is_finite, is_number, log, log1mexp, log1p, log_normal, zero_if_finite
 from umpbt._kernels.simd.vector cimport (
@@ -27,6 +28,7 @@ from umpbt._kernels.simd.vector cimport (
 
 cdef enum:
     MAX_LOG_ODDS = 100  # here all but 1e-19 of the mass is on the extreme count
+    MAX_HALLEY_STEPS = 5
 
 
 cdef struct Tilted:
@@ -38,13 +40,13 @@ cdef struct Tilted:
 cdef inline Tilted tilt(Margins margins, vec odds) noexcept nogil:
     cdef Tilted tilted
     tilted.mode = mode(margins, odds)
-    tilted.above = walk(margins, odds, tilted.mode, ~nowhere(), splat(INFINITY))
-    tilted.below = walk(margins, odds, tilted.mode, nowhere(), splat(INFINITY))
+    tilted.above = walk(margins, odds, tilted.mode, ~nowhere())
+    tilted.below = walk(margins, odds, tilted.mode, nowhere())
     return tilted
 
 
 cdef inline vec mean_above_mode(Tilted tilted) noexcept nogil:
-    return (tilted.above.moment - tilted.below.moment) / (tilted.above.mass + tilted.below.mass + 1.0)
+    return (tilted.above.first - tilted.below.first) / (tilted.above.mass + tilted.below.mass + 1.0)
 
 
 cdef inline vec log_bf_at_mode(Margins margins, Tilted tilted) noexcept nogil:
@@ -78,17 +80,12 @@ cdef inline vec log_tail_at(vec y, vec odds, vec tail, const vec* fixed) noexcep
     cdef mask upwards = at_least(split, mode(margins, odds))
     cdef mask other = upwards ^ greater(tail, 0)
     cdef vec start = minimum(maximum(select(upwards, split + 1.0, split), margins.low), margins.high)
-    cdef vec value = log_null_mass(margins, start) + log1p(walk(margins, odds, start, upwards, splat(INFINITY)).mass)
+    cdef vec value = log_null_mass(margins, start) + log1p(walk(margins, odds, start, upwards).mass)
     if any_lane(~equal(odds, 1)):
         value = value + height_at(odds_line(odds, fixed), start)
     if any_lane(other):
         value = select(other, log1mexp(value), value)
     return clamp_tail(value, split, tail, margins.low, margins.high)
-
-
-cdef inline bint gives_up(const Block* block, const vec* fixed) noexcept nogil:
-    """The sums of one large table can take 20 ms, so each is a chance to be interrupted."""
-    return any_lane(greater(fixed[0] + fixed[1], 1e5)) and interrupted(block, PATIENCE)
 
 
 cdef inline routine log_tail(const Block* block) noexcept nogil:
@@ -176,8 +173,8 @@ cdef inline routine odds_draw(const Block* block) noexcept nogil:
         share = at(u, i) * (tilted.above.mass + tilted.below.mass + 1.0)
         upwards = less(share, tilted.above.mass)
         share = select(upwards, share, share - tilted.above.mass)
-        share = select(upwards | less(share, tilted.below.mass), share, -INFINITY)
-        steps = walk(margins, odds, tilted.mode, upwards, share).steps
+        share = select(upwards | less(share, tilted.below.mass), share, -1)
+        steps = steps_past(margins, odds, tilted.mode, upwards, share)
         count[i] = tilted.mode + select(upwards, steps, -steps)
 
 
@@ -221,6 +218,23 @@ cdef inline routine odds_boundary(const Block* block) noexcept nogil:
     along_odds_line(block, crossing)
 
 
+cdef inline routine odds_line_terms(const Block* block) noexcept nogil:
+    """(odds, fixed...) -> the origin, height and slope of the line, for `line_height` to read at many counts."""
+    odds = arguments(block)[0]
+    parameters, origin, height, slope = inputs_from(block, 1), result(block, 0), result(block, 1), result(block, 2)
+    cdef vec[MAX_FIXED] fixed
+    cdef Polynomial masses
+    cdef Line line
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        read_fixed(parameters, i, fixed)
+        if gives_up(block, fixed):
+            return
+        tabulate(&masses, margins_of(fixed))
+        line = tabulated_line(&masses, at(odds, i), fixed)
+        origin[i], height[i], slope[i] = line.origin, line.height, line.slope
+
+
 cdef inline routine odds_residual(const Block* block) noexcept nogil:
     """`family_residual`, but open to interruption."""
     x, log_gamma = arguments(block)[:2]
@@ -234,12 +248,66 @@ cdef inline routine odds_residual(const Block* block) noexcept nogil:
         error[i] = divergence_residual(odds_divergence(at(x, i), fixed), at(log_gamma, i))
 
 
-cdef inline routine odds_optimum(const Block* block) noexcept nogil:
-    theta = result(block, 0)
-    cdef Py_ssize_t i
+cdef inline routine bracketed_optimum(const Block* block) noexcept nogil:
     family_optimum(block, odds_residual, odds_bracket)
+
+
+cdef inline vec optimum_guess(Margins margins, vec log_gamma, vec side) noexcept nogil:
+    """From the divergence's series in x, as far as the null's fourth cumulant."""
+    cdef vec x = side * sqrt(2.0 * log_gamma / null_variance(margins)), skew = null_skew(margins)
+    cdef vec correction = x * fma(x, (5.0 / 18) * skew * skew - 0.125 * null_kurtosis(margins), skew * (-1.0 / 3))
+    return x * (minimum(maximum(correction, -0.4), 0.4) + 1.0)
+
+
+cdef inline routine halley_step(const Block* block) noexcept nogil:
+    """(x, log gamma, fixed...) -> the step in x, on root = sqrt(2 divergence), whose slope is x variance / root."""
+    x, log_gamma = arguments(block)[:2]
+    parameters, step = inputs_from(block, 2), result(block, 0)
+    cdef vec[MAX_FIXED] fixed
+    cdef Margins margins
+    cdef Tilted tilted
+    cdef vec total, mean, square, variance, third, root, slope, bend, newton
+    cdef Py_ssize_t i
     for i in range(block.count):
-        theta[i] = exp(theta[i])
+        read_fixed(parameters, i, fixed)
+        if gives_up(block, fixed):
+            return
+        margins = margins_of(fixed)
+        tilted = tilt(margins, exp(at(x, i)))
+        total, mean = tilted.above.mass + tilted.below.mass + 1.0, mean_above_mode(tilted)
+        square = (tilted.above.second + tilted.below.second) / total
+        variance = square - mean * mean
+        third = (tilted.above.third - tilted.below.third) / total - mean * fma(2, variance, square)
+        root = sqrt(2.0 * fma(at(x, i), mean, log_bf_at_mode(margins, tilted)))
+        slope = at(x, i) * variance / root
+        bend = splat(1) / at(x, i) + third / variance - slope / root  # the second derivative over the first
+        newton = (sqrt(2.0 * at(log_gamma, i)) - root) / slope
+        step[i] = newton / minimum(maximum(fma(0.5 * newton, bend, 1), 0.5), 2)
+
+
+cdef inline routine odds_optimum(const Block* block) noexcept nogil:
+    """(log gamma, side, fixed...) -> theta*. Halley's method leaves an error of about the cube of its last step."""
+    log_gamma, side, n1, n2, successes = arguments(block)[:5]
+    x, step = result(block, 0), scratch(block)
+    going, unsolved = masks(block), masks(block)
+    cdef vec[MAX_FIXED] fixed
+    cdef Block trial
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        read_fixed(inputs_from(block, 2), i, fixed)
+        x[i], step[i] = optimum_guess(margins_of(fixed), at(log_gamma, i), at(side, i)), splat(0)
+        going[i] = unsolved[i] = ~nowhere()
+    bind(&trial, block, inputs(varying(x), log_gamma, n1, n2, successes), outputs(step))
+    for _ in range(MAX_HALLEY_STEPS):
+        for i in range(block.count):
+            going[i] &= unsolved[i] & greater(at(side, i) * x[i], 0) & less(fabs(x[i]), 20)
+        run_where(halley_step, &trial, going)
+        for i in range(block.count):
+            x[i] = select(going[i], x[i] + step[i], x[i])
+            unsolved[i] &= ~(going[i] & less(fabs(step[i]), minimum(1e-3 * fabs(x[i]), 3e-6)))
+    run_where(bracketed_optimum, block, unsolved)
+    for i in range(block.count):
+        x[i] = exp(x[i])
 
 
 cdef inline routine odds_tail(const Block* block) noexcept nogil:

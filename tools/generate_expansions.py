@@ -83,9 +83,10 @@ def chi_logarithms() -> list[Polynomial]:
 
 
 def laguerre(name: str, terms: int) -> list[tuple[str, str]]:
-    """The nodes x of a rule for jzs.pxd, and the logarithms of its weights times eˣ."""
+    """For g_laguerre.pxd, the nodes x and the logarithms of the weights times eˣ: for e⁻ˣ, and then for √x e⁻ˣ."""
     with mp.workdps(60):
-        nodes, weights = mp.gauss_quadrature(terms, "laguerre")
+        rules = [mp.gauss_quadrature(terms, "glaguerre", power) for power in (0, 0.5)]
+        nodes, weights = ([number for part in parts for number in part] for parts in zip(*rules, strict=True))
         log_weights = [float(x + mp.log(weight)) for x, weight in zip(nodes, weights, strict=True)]
     return [
         array("double", f"{name}_NODES", [float(x) for x in nodes]),

@@ -58,11 +58,18 @@ def test_a_fixed_g_on_random_arguments(kernels, rng):
         assert_close(kernels.g_prior_factor(*test, g), float(reference.log_fixed(g, *test)))
 
 
-def test_the_laguerre_rules_agree_with_the_trapezoids(kernels, rng):
+@pytest.mark.parametrize("most_dfn", [1, 4, 34])
+def test_the_laguerre_rules_and_the_series_agree_with_the_trapezoids(kernels, most_dfn, rng):
     """The next float above a shape of 1/2 takes the general route."""
-    t, df, scale = 10 ** rng.uniform([-1, 0, -2], [2.5, 5, 2], (20000, 3)).T
-    quick, general = (kernels.inverse_gamma_factor(t, 1, df, 0, k, scale) for k in (0.5, np.nextafter(0.5, 1)))
+    root, dfd, scale = 10 ** rng.uniform([-1, 0, -3], [2.5, 5, 2], (20000, 3)).T
+    dfn, dfd[::5] = rng.integers(1, most_dfn + 1, len(root)), np.inf
+    quick, general = (kernels.inverse_gamma_factor(root, dfn, dfd, 0, k, scale) for k in (0.5, np.nextafter(0.5, 1)))
     assert_close(quick, general)
+
+
+def test_a_fixed_g_gives_the_same_from_f_as_from_its_root(kernels, rng):
+    f = np.r_[0, np.inf, 10 ** rng.uniform(-5, 70, 50)]
+    assert_array_equal(kernels.g_prior_factor_of_f(f, 3, 20, 0, 9), kernels.g_prior_factor(np.sqrt(f), 3, 20, 0, 9))
 
 
 @pytest.mark.parametrize("name", ["g_prior_factor", "hyper_g_factor", "inverse_gamma_factor"])
@@ -77,6 +84,8 @@ def test_bits_do_not_depend_on_neighbours(kernels, name, rng):
     [
         (2.5, 20, 2**-0.5, "two-sided"),
         (2, 2, 2**-0.5, "greater"),
+        (9, 5, 2**-0.5, "two-sided"),  # the longest series
+        (6, 39, 2**-0.5, "two-sided"),  # and the least stable
         (-12, 200, 2**-0.5, "greater"),  # the R package BayesFactor gives 3e11 for 0.007
         (-1e6, 1e12, 1, "greater"),
         (3, 1e12, 1, "two-sided"),

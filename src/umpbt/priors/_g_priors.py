@@ -104,6 +104,8 @@ class GPrior(NormalOnEffects):
 
     def log_bf(self, model: ModelContract, y: Float, alternative: Alternative) -> Any:
         form = self.form(model)
+        if form.dfd is not None and not form.signed:
+            return form.log_bf(_core.g_prior_factor_of_f, y, alternative, self.g)
         return form.log_bf(_core.g_prior_factor, form.root(y), alternative, self.g)
 
     @np.errstate(all="ignore")

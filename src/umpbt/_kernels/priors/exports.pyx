@@ -5,7 +5,7 @@ from umpbt._kernels.priors.beta_trials cimport beta_trials_log_bf, beta_trials_o
 from umpbt._kernels.priors.bic cimport bic_factor
 from umpbt._kernels.priors.dirichlet cimport dirichlet_term, log_gamma_excess
 from umpbt._kernels.priors.g_mixture cimport hyper_g_factor, inverse_gamma_factor
-from umpbt._kernels.priors.g_prior cimport best_one_sided_g, g_prior_factor
+from umpbt._kernels.priors.g_prior cimport best_one_sided_g, g_prior_factor, g_prior_factor_of_f
 from umpbt._kernels.priors.gamma cimport (
     chi2_greatest_log_bf, chi2_moment_factor, f_moment_factor, gamma_prior_factor, gamma_prior_maximum,
     one_sided_moment_factor, pvalue_bound,
@@ -25,6 +25,7 @@ KERNELS = {
     "f_moment_factor": export(f_moment_factor, 5, 1),
     "one_sided_moment_factor": export(one_sided_moment_factor, 3, 1),
     "g_prior_factor": export(g_prior_factor, 5, 1),
+    "g_prior_factor_of_f": export(g_prior_factor_of_f, 5, 1),
     "best_one_sided_g": export(best_one_sided_g, 2, 1),
     "inverse_gamma_factor": export(inverse_gamma_factor, 6, 1),
     "hyper_g_factor": export(hyper_g_factor, 5, 1),

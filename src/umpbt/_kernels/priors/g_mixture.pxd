@@ -5,7 +5,8 @@
 #     inverse gamma      exp(k (z - e^z)), z = mode - s        Student's t on 2k df; Zellner and Siow's is k = 1/2
 #     hyper-g            e^s (1 + e^s)^-(1 + k)                Liang et al.'s a is 2k + 2, and the mode is -log k
 #
-#     dfn = 1, k = 1/2 and enough data      Gauss-Laguerre's rule, in jzs.pxd
+#     k = 1/2, whole dfn, enough data       Gauss-Laguerre's rule, in g_laguerre.pxd
+#     k = 1/2, dfn = 1, few data            a series, in jzs.pxd
 #     hyper-g with c >= k + 1/2             an incomplete beta function
 #     otherwise                             the trapezoidal rule, outwards from the peak until the terms vanish
 #
@@ -15,10 +16,11 @@
 
 from libc.math cimport INFINITY, NAN
 
+from umpbt._kernels.priors.g_laguerre cimport long_laguerre, short_laguerre, suits_laguerre
 from umpbt._kernels.priors.g_prior cimport (
     Statistic, inverse_beta, is_test, log_both_halves, log_far_half, log_one_half, statistic,
 )
-from umpbt._kernels.priors.jzs cimport long_laguerre, needs, short_laguerre
+from umpbt._kernels.priors.jzs cimport jzs_series, suits_series
 from umpbt._kernels.simd.abi cimport Block, Column, Kernel
 from umpbt._kernels.simd.block cimport (
     arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, run_where, scratch, shared, varying,
@@ -244,17 +246,21 @@ cdef inline routine hyper_g_both_halves(const Block* block) noexcept nogil:
 
 cdef inline routine inverse_gamma_both_halves(const Block* block) noexcept nogil:
     root, dfn, dfd, shape, scale = arguments(block)[:5]
-    few, many, neither = masks(block), masks(block), masks(block)
-    cdef mask jzs
+    series, short_rule, long_rule, other = masks(block), masks(block), masks(block), masks(block)
+    cdef mask cauchy
     cdef Statistic x
     cdef Py_ssize_t i
     for i in range(block.count):
-        x, jzs = statistic(at(root, i), at(dfn, i), at(dfd, i)), equal(at(dfn, i), 1) & equal(at(shape, i), 0.5)
-        needs(&x, at(scale, i), &few[i], &many[i])
-        few[i], many[i], neither[i] = jzs & few[i], jzs & many[i], ~(jzs & (few[i] | many[i]))
-    run_where(short_laguerre, block, few)
-    run_where(long_laguerre, block, many)
-    run_where(inverse_gamma_trapezoids, block, neither)
+        x, cauchy = statistic(at(root, i), at(dfn, i), at(dfd, i)), equal(at(shape, i), 0.5)
+        suits_laguerre(&x, at(scale, i), &short_rule[i], &long_rule[i])
+        series[i] = cauchy & equal(at(dfn, i), 1) & suits_series(&x, at(scale, i))
+        short_rule[i] &= cauchy & ~series[i]
+        long_rule[i] &= cauchy & ~(series[i] | short_rule[i])
+        other[i] = ~(series[i] | short_rule[i] | long_rule[i])
+    run_where(jzs_series, block, series)
+    run_where(short_laguerre, block, short_rule)
+    run_where(long_laguerre, block, long_rule)
+    run_where(inverse_gamma_trapezoids, block, other)
 
 
 cdef inline void mixture(const Block* block, Column scale, Kernel both_halves, Kernel far_half) noexcept nogil:

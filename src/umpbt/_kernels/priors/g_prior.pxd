@@ -133,6 +133,16 @@ cdef inline routine g_prior_factor(const Block* block) noexcept nogil:
     run_where(any_g_prior_factor, block, unusual)
 
 
+cdef inline routine g_prior_factor_of_f(const Block* block) noexcept nogil:
+    """The same from F itself, whose root costs less here than in a pass of its own through memory."""
+    f, dfn, dfd, side, g = arguments(block)[:5]
+    root = scratch(block)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        root[i] = sqrt(at(f, i))
+    call(g_prior_factor, block, inputs(varying(root), dfn, dfd, side, g), outputs(result(block, 0)))
+
+
 cdef inline routine past_one_sided_peak(const Block* block) noexcept nogil:
     """(g, t, df) -> a positive multiple of minus the slope of 2 G - G-, for t > 0.
 

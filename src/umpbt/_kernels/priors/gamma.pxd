@@ -10,26 +10,28 @@
 #     P_r = sum_k C(r, k) (1 - w)^(r - k) prod_{j < k} (x + j w) / (a + j).
 
 from libc.float cimport DBL_EPSILON, DBL_MAX
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY, M_2_SQRTPI, M_SQRT1_2, NAN
 
 from umpbt._kernels.chi2.design cimport chi2_maximum
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    arguments, at, bind, call, distinct, inputs, like, look_ahead, masks, outputs, result, run_either, scratch, varying,
+    arguments, at, bind, call, distinct, inputs, like, look_ahead, masks, outputs, result, run_either, run_mostly,
+    scratch, varying,
 )
 from umpbt._kernels.simd.elementary cimport (
     MOST_ORDINARY, MOST_SQUARABLE, exp, log, log1p, log1p_normal, log_normal, zero_if_finite,
 )
 from umpbt._kernels.simd.vector cimport (
-    any_lane, at_least, at_most, equal, floor, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt,
-    vec,
+    any_lane, at_least, at_most, equal, fabs, floor, fma, greater, less, mask, maximum, minimum, routine, select, splat,
+    sqrt, vec,
 )
 from umpbt._kernels.special.bessel cimport is_parameter
 from umpbt._kernels.special.chi_mgf cimport chi_mgf
 from umpbt._kernels.special.gamma cimport log_factorial
 from umpbt._kernels.special.gamma_ratio cimport log_rising
 from umpbt._kernels.special.kummer cimport SERIES_PEAK, Sums, kummer, positive_series
+from umpbt._kernels.special.normal cimport erfc_excess
 from umpbt._kernels.t_and_f.tail cimport Shares, is_numerator_df, odds_per_f, shares
 
 cdef enum:
@@ -260,7 +262,7 @@ cdef inline routine f_moment_factor(const Block* block) noexcept nogil:
         log_bf[i] = fma(at(a, i) + r[i], -at(like(logarithm, tau2), i), log_bf[i])
 
 
-cdef inline routine one_sided_moment_factor(const Block* block) noexcept nogil:
+cdef inline routine one_sided_by_chi(const Block* block) noexcept nogil:
     """(z, tau^2, r) -> the log Bayes factor of a normal statistic, under the positive half of the prior.
 
     That half is tau times a chi variable R on 2r + 1 degrees of freedom, so the factor is (1 + tau^2)^-(r + 1/2)
@@ -280,3 +282,34 @@ cdef inline routine one_sided_moment_factor(const Block* block) noexcept nogil:
     for i in range(block.count):
         penalty = fma(0.5, at(like(logarithm, tau2), i), log(maximum(x[i] * -1e-9, 1)))
         log_bf[i] += fma(0.5 * maximum(x[i], 0), maximum(x[i], 0), -(df[i] + 1.0) * penalty)
+
+
+cdef inline routine one_sided_by_erfc(const Block* block) noexcept nogil:
+    """The same for r = 1, where the mean at x = z sqrt s is (1 + x^2) erfcx(-x / sqrt 2) + x sqrt(2 / pi)."""
+    z, tau2 = arguments(block)[:2]
+    log_bf = result(block, 0)
+    share, logarithm, x, mean = scratch(block), scratch(block), scratch(block), scratch(block)
+    cdef vec square
+    cdef Py_ssize_t i
+    prepare_scale(block, tau2, MOST_MOMENT_SCALE, share, logarithm)
+    for i in range(distinct(block, tau2)):
+        share[i] = sqrt(share[i])
+    for i in range(block.count):
+        look_ahead(block)
+        x[i] = at(z, i) * at(like(share, tau2), i)
+        mean[i] = fma(x[i], x[i], 1) / (erfc_excess(fabs(x[i]) * M_SQRT1_2) + 1.0)
+    for i in range(block.count):
+        square = x[i] * x[i]
+        mean[i] = select(greater(x[i], 0), fma(fma(2, square, 2), exp(0.5 * square), -mean[i]), mean[i])
+    for i in range(block.count):
+        log_bf[i] = fma(-1.5, at(like(logarithm, tau2), i), log_normal(fma(x[i], M_2_SQRTPI * M_SQRT1_2, mean[i])))
+
+
+cdef inline routine one_sided_moment_factor(const Block* block) noexcept nogil:
+    """(z, tau^2, r) -> the log Bayes factor. By z = -6 erfc's form has lost three digits, and at 38 it overflows."""
+    z, _, order = arguments(block)[:3]
+    closed = masks(block)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        closed[i] = equal(at(order, i), 1) & greater(at(z, i), -6) & less(at(z, i), 35)
+    run_mostly(one_sided_by_erfc, one_sided_by_chi, block, closed)

@@ -1,72 +1,61 @@
-# The two-sided Bayes factor of t or z under a Cauchy prior, by Gauss-Laguerre's rule; g_prior.pxd has the notation.
+# The two-sided Bayes factor of t or z under a Cauchy prior, for small samples; g_prior.pxd has the notation.
 #
-# Let g = scale^2 / 2x, so that x has the gamma distribution of shape 1/2, and b = (1 - u) scale^2 / 2. Then
+# With B = scale^2 / 2, the binomial series of G in u gives positive terms,
 #
-#     BF = (1 - u)^-c pi^(-1/2) int exp(-x) (x + b)^(-1/2) (1 - u x / (x + b))^c dx.
+#     BF = (pi B)^(-1/2) sum_j (c + 1/2)_j u^j / j! m(j + 1/2),      m(q) = B exp(B) E_q(B),
 #
-# Its logarithm falls at the rate 1 + (1/2 + c u) / b at 0, by which the nodes are divided. That puts the singularity
-# b + 1/2 + c u to their left, so the rule is good where either b or c u is large.
+# where E is the exponential integral. So m(1/2) = sqrt(pi B) erfcx(sqrt B), and m(q + 1) = B (1 - m(q)) / q
+# (DLMF 8.19.12). That recurrence magnifies rounding by up to exp B, which limits B.
 
 from libc.math cimport M_2_SQRTPI
 
-from umpbt._kernels.generated.expansions cimport (
-    LONG_LAGUERRE_LOG_WEIGHTS, LONG_LAGUERRE_NODES, LONG_LAGUERRE_TERMS, SHORT_LAGUERRE_LOG_WEIGHTS,
-    SHORT_LAGUERRE_NODES, SHORT_LAGUERRE_TERMS,
-)
-from umpbt._kernels.priors.g_prior cimport Statistic, log_both_halves, statistic
+from umpbt._kernels.priors.g_prior cimport Statistic, statistic
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport arguments, at, look_ahead, result, scratch
-from umpbt._kernels.simd.elementary cimport exp, log1p_normal, log_normal
-from umpbt._kernels.simd.vector cimport at_least, fma, greater, less, mask, routine, splat, sqrt, vec
+from umpbt._kernels.simd.elementary cimport log_normal
+from umpbt._kernels.simd.vector cimport any_lane, at_most, fma, greater, less, mask, routine, select, splat, sqrt, vec
+from umpbt._kernels.special.normal cimport erfc_excess
+
+cdef enum:
+    TERMS_PER_CHECK = 4
 
 
-cdef inline vec offset(const Statistic* x, vec scale) noexcept nogil:
-    """b."""
-    return 0.5 * x.rest * scale * scale
+cdef inline mask suits_series(const Statistic* x, vec scale) noexcept nogil:
+    """There are about (c u + 30) / (1 - u) terms, and 800 of them cost as much as the trapezoidal rule."""
+    cdef vec b = 0.5 * scale * scale
+    return greater(b, 1e-6) & at_most(b, 10) & less(x.signal, 48) & less(x.signal + 30.0, 800.0 * x.rest)
 
 
-cdef inline void needs(const Statistic* x, vec scale, mask* few, mask* many) noexcept nogil:
-    """Where the short rule, or else the long one, errs by under 1e-11 max(1, |log BF|), as measured.
+cdef inline vec sum_series(vec signal, vec share, vec b, vec m) noexcept nogil:
+    """From m(1/2), until a term is 1e-14 of the sum."""
+    cdef vec coefficient = splat(1), total = m, ratio
+    cdef double q = 0.5, inverse
+    while any_lane(greater(coefficient, 0)):
+        for _ in range(TERMS_PER_CHECK):
+            inverse = 1 / (q * (q + 0.5))
+            ratio = b * ((q + 0.5) * inverse)
+            m = fma(-ratio, m, ratio)
+            coefficient = coefficient * (fma(share, q, signal) * (q * inverse))
+            total = fma(coefficient, m, total)
+            q += 1
+        coefficient = select(greater(coefficient * m, 1e-14 * total), coefficient, 0)
+    return total
 
-    Far apart, c u and b leave mass near x = 1, at the prior's own peak, which the divided nodes never reach.
-    """
-    cdef vec b = offset(x, scale)
-    cdef mask ordinary = greater(b, 1e-3) & less(b + x.signal + x.odds, 1e100)
-    few[0] = ordinary & (at_least(b, 6.5) | at_least(x.signal, 48))
-    many[0] = ordinary & (at_least(b, 1.7) | at_least(x.signal, 33)) & ~few[0]
 
-
-cdef inline void laguerre(const Block* block, const double* nodes, const double* log_weights, int terms) noexcept nogil:
-    """(t, 1, df, 1/2, scale) -> the log Bayes factor. Below, x is in units of b."""
+cdef inline routine jzs_series(const Block* block) noexcept nogil:
+    """(t, 1, df, 1/2, scale) -> the log Bayes factor."""
     root, dfn, dfd, _, scale = arguments(block)[:5]
     log_bf = result(block, 0)
-    b, unit, share, power = scratch(block), scratch(block), scratch(block), scratch(block)
-    total, exponent, height = scratch(block), scratch(block), scratch(block)
+    signal, share, b, unit, total = scratch(block), scratch(block), scratch(block), scratch(block), scratch(block)
     cdef Statistic t
-    cdef vec x, inverse
     cdef Py_ssize_t i
-    cdef int k
     for i in range(block.count):
         look_ahead(block)
         t = statistic(at(root, i), at(dfn, i), at(dfd, i))
-        b[i], share[i], power[i], total[i] = offset(&t, at(scale, i)), t.share, t.signal / t.share, splat(0)
-        unit[i] = splat(1) / (b[i] + t.signal + 0.5)
-        log_bf[i] = log_both_halves(&t, splat(0), t.odds + 1.0)
-    for k in range(terms):
-        for i in range(block.count):
-            x = unit[i] * nodes[k]
-            inverse = splat(1) / (x + 1.0)
-            exponent[i] = fma(power[i], log1p_normal(-share[i] * x * inverse), fma(-x, b[i], log_weights[k]))
-            height[i] = sqrt(inverse)
-        for i in range(block.count):
-            total[i] = fma(exp(exponent[i]), height[i], total[i])
+        signal[i], share[i], b[i] = t.signal, t.share, 0.5 * at(scale, i) * at(scale, i)
+        unit[i] = sqrt(b[i]) * (2 / M_2_SQRTPI)
+        total[i] = unit[i] / (erfc_excess(sqrt(b[i])) + 1.0)
     for i in range(block.count):
-        log_bf[i] += log_normal(total[i] * unit[i] * sqrt(b[i]) * (0.5 * M_2_SQRTPI))
-
-
-cdef inline routine short_laguerre(const Block* block) noexcept nogil:
-    laguerre(block, SHORT_LAGUERRE_NODES, SHORT_LAGUERRE_LOG_WEIGHTS, SHORT_LAGUERRE_TERMS)
-
-
-cdef inline routine long_laguerre(const Block* block) noexcept nogil:
-    laguerre(block, LONG_LAGUERRE_NODES, LONG_LAGUERRE_LOG_WEIGHTS, LONG_LAGUERRE_TERMS)
+        total[i] = sum_series(signal[i], share[i], b[i], total[i])
+    for i in range(block.count):
+        log_bf[i] = log_normal(total[i] / unit[i])

@@ -13,10 +13,18 @@ author = "The umpbt developers"
 copyright = f"2027, {author}"
 release = umpbt.__version__
 
-extensions = ["sphinx.ext.autodoc", "sphinx.ext.autosummary", "numpydoc"]
+extensions = ["sphinx.ext.autodoc", "sphinx.ext.autosummary", "numpydoc", "matplotlib.sphinxext.plot_directive"]
 exclude_patterns = ["_build", "measured"]
 default_role = "py:obj"
 html_theme = "furo"
+html_title = f"umpbt {release}"
+
+# A figure is drawn by the example above it. The `plot` blocks of a page share their names, and run no other block.
+plot_include_source = True
+plot_formats = ["svg"]
+plot_html_show_formats = plot_html_show_source_link = False
+plot_apply_rcparams = True
+plot_rcparams = {"figure.figsize": (7, 3.8), "figure.constrained_layout.use": True}
 
 autodoc_typehints = "none"
 numpydoc_show_class_members = False

@@ -16,6 +16,7 @@ row = np.linspace(1, 50, 1000)
 vast_tables = np.array([[1e11, 1e11], [1e11, 1e11 + 1e5]]) + np.arange(2**18)[:, None, None]
 wide_tables = np.broadcast_to(np.int8(7), (100, 10**6, 10**5))
 one_quick_half = np.where(np.arange(2**20) < 2**19, 10, 5e11)
+vast_design = umpbt.OddsRatio(5e11, 5e11, 5e11).design(gamma=3, alternative="greater")
 
 CALLS = {
     "a ufunc": lambda: boundary(as_strided(row, (10**12,), (0,)), 6, 1, out=as_strided(np.empty(1), (10**12,), (0,))),
@@ -26,6 +27,7 @@ CALLS = {
     "Fisher's test": lambda: umpbt.fisher_test(vast_tables, gamma=10).pvalue,
     "Fisher's test on threads": lambda: umpbt.fisher_test(vast_tables, gamma=10, workers=2).pvalue,
     "a wait for a thread": lambda: umpbt.OddsRatio(*[one_quick_half] * 3).design(gamma=3, workers=2).theta,
+    "a simulation on threads": lambda: umpbt.simulate(vast_design, 1.00001, replicates=10**9, workers=2),
     "wide tables": lambda: umpbt.contingency_test(wide_tables),
     "wide tables on threads": lambda: umpbt.contingency_test(wide_tables, workers=2),
     "tables' weights": lambda: _core.log_table_weights(*[np.full(10**7, 4e5)] * 4, 1.5),

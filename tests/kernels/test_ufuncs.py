@@ -15,6 +15,7 @@ from numpy.testing import assert_array_equal
 
 import umpbt
 from umpbt import _core
+from umpbt._support.evaluate import evaluate, noting_nan
 
 PUBLIC = [budget for budget in accuracy.BUDGETS if budget.name in umpbt.special.__all__]
 ALL_NAMES = list(_core.make_ufuncs("baseline"))
@@ -84,6 +85,28 @@ def test_every_kernel_survives_hostile_numbers_with_the_same_bits(kernels, name,
     ufunc = getattr(kernels, name)
     points = rng.choice([*hostile.VALUES, *[0.25, 1, 2, 7, 40] * 6], (ufunc.nin, 600))
     assert_array_equal(np.flip(ufunc(*points[:, ::-1]), -1), ufunc(*points))
+
+
+@pytest.mark.parametrize("offset", range(8))
+def test_a_long_output_may_start_anywhere_in_a_cache_line(kernels, offset, rng):
+    y = rng.uniform(0, 900, 9001)
+    expected = np.concatenate([kernels.chi2_log_bf(part, 6, 7) for part in np.array_split(y, 9)])
+    padded = np.full(len(y) + 8, -1.0)
+    out = padded[offset : offset + len(y)]
+    assert_array_equal(kernels.chi2_log_bf(y, 6, 7, out=out), expected)
+    assert np.count_nonzero(padded == -1) == 8
+    out[:] = y
+    assert_array_equal(kernels.chi2_log_bf(out, 6, 7, out=out), expected)
+
+
+def test_the_loop_notes_a_nan_wherever_it_is():
+    def gave_nan(a):
+        return noting_nan(evaluate, (_core.log_add_exp, (a, -np.inf)))[1]
+
+    for size in range(1, 42):
+        numbers = np.resize([np.inf, -np.inf, hostile.HUGE, -hostile.HUGE, 0], size)
+        assert not gave_nan(numbers)
+        assert all(gave_nan(np.where(np.arange(size) == place, np.nan, numbers)) for place in range(size))
 
 
 def test_accumulate_feeds_each_result_forward():

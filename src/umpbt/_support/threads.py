@@ -8,7 +8,7 @@ import operator
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
@@ -59,6 +59,14 @@ def with_workers(workers: Any, function: Any, /, *arguments: Any) -> Any:
     return on_threads(max(check_workers(workers), WORKERS.get()), function, *arguments)
 
 
+def wait_for(future: Future[T]) -> T:
+    """`future.result()`, but in short waits, since on Windows Ctrl-C does not end one."""
+    while not future.done():
+        check_cancelled()
+        wait([future], timeout=0.1)
+    return future.result()
+
+
 def map_slices(task: Callable[[slice], T], length: int, elements: int) -> list[T]:
     """Call `task` on slices that cover range(length), one per thread; `elements` measures the whole work.
 
@@ -73,9 +81,6 @@ def map_slices(task: Callable[[slice], T], length: int, elements: int) -> list[T
     with ThreadPoolExecutor(threads - 1, initializer=STOP.set, initargs=(stop,)) as pool:
         try:
             futures = [pool.submit(on_threads, 1, task, part) for part in others]
-            own = on_threads(1, task, first)
-            while wait(futures, timeout=0.1).not_done:  # on Windows, Ctrl-C does not end a wait
-                check_cancelled()
-            return [own, *(future.result() for future in futures)]
+            return [on_threads(1, task, first), *map(wait_for, futures)]
         finally:
             stop.set()

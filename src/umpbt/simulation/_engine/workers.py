@@ -9,7 +9,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import TypeAlias
 
-from umpbt._support.threads import check_workers
+from umpbt._kernels.cancel import STOP
+from umpbt._support.threads import check_workers, wait_for
 from umpbt.simulation._engine.tasks import Report, Task
 
 BACKLOG = 0.5  # seconds of work to keep on the caller's executor, whose size is unknown
@@ -25,7 +26,8 @@ def start_workers(workers: int | Executor, stack: ExitStack) -> Runner:
         return lambda tasks: _submit(workers, tasks, FEWEST_PENDING, MOST_PENDING)
     if (threads := check_workers(workers)) == 1:
         return lambda tasks: (task.run() for task in tasks)
-    pool, stop = stack.enter_context(ThreadPoolExecutor(threads)), threading.Event()
+    stop = threading.Event()
+    pool = stack.enter_context(ThreadPoolExecutor(threads, initializer=STOP.set, initargs=(stop,)))
     stack.callback(stop.set)
     return lambda tasks: _submit(pool, tasks, 2 * threads, 2 * threads, stop)
 
@@ -47,7 +49,7 @@ def _submit(
         if not pending:
             return
         future, submitted = pending.popleft()
-        yield future.result()
+        yield wait_for(future)
         finishes.append(now := time.monotonic())
         quickest = min(quickest, now - submitted)
         while finishes[0] < now - max(BACKLOG, 2 * quickest):

@@ -71,12 +71,10 @@ def watched(on_check, function, *arguments):
     return context.run(function, *arguments)
 
 
-@pytest.mark.parametrize(
-    ("name", "arguments"), [("odds_optimum", (3.0, 1.0)), ("odds_estimate", (2.50001e11,))], ids=["optimum", "estimate"]
-)
-def test_one_slow_number_can_be_stopped(kernels, name, arguments):
+def test_one_slow_number_can_be_stopped(kernels):
+    """This is the slowest that is known: it lasts long enough for a check or two."""
     with pytest.raises(CancelledError):
-        watched(lambda: True, evaluate, getattr(kernels, name), (*arguments, *VAST_MARGINS))
+        watched(lambda: True, evaluate, kernels.odds_estimate, (2.5e11 + 1, *VAST_MARGINS))
 
 
 @pytest.mark.parametrize(
@@ -97,6 +95,6 @@ def test_a_signals_handler_may_call_kernels_while_one_is_paused(rng):
     def reenter():
         inner.append(special.chi2_boundary(7, df, 1))
 
-    outer = watched(reenter, _core.odds_estimate, 2.50001e11, *VAST_MARGINS)
-    assert outer == _core.odds_estimate(2.50001e11, *VAST_MARGINS)
+    outer = watched(reenter, _core.odds_estimate, np.full(24, 2.50001e11), *VAST_MARGINS)
+    assert_array_equal(outer, _core.odds_estimate(2.50001e11, *VAST_MARGINS))
     assert_array_equal(inner[0], special.chi2_boundary(7, df, 1))

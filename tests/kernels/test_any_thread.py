@@ -72,7 +72,7 @@ def watched(on_check, function, *arguments):
 
 
 def test_one_slow_number_can_be_stopped(kernels):
-    """This is the slowest that is known: it lasts long enough for a check or two."""
+    """The slowest that is known, which lasts long enough for a check or two."""
     with pytest.raises(CancelledError):
         watched(lambda: True, evaluate, kernels.odds_estimate, (2.5e11 + 1, *VAST_MARGINS))
 

@@ -222,7 +222,7 @@ class Combination(Evidence):
             **design,
             "Bayes factor BF10": (show_exp, self.log_bf),
             "BF10 > gamma": (show_flags, self.reject),
-            **posterior_rows(self.log_bf, "even prior odds, and that any effect is shared and from this alternative"),
+            **posterior_rows(self.log_bf, "even prior odds, and one shared effect from this alternative"),
             "heterogeneity p-value": (show_exp, self._log_heterogeneity_pvalue()),
             **({"note": "\n".join(notes)} if notes else {}),
         }

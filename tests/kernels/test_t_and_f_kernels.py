@@ -53,6 +53,40 @@ def test_f_bayes_factor_matches_mpmath(kernels):
     assert np.all(np.abs(kernels.f_log_bf(f, dfn, dfd, theta) - truth) <= allowed)
 
 
+@cache
+def fitted_points():
+    """The edges of the polynomials' regions, and the inside."""
+    rng = np.random.default_rng(5)
+    df = either(
+        rng, near(rng, rng.choice([1.0, 20.0], POINTS)), *(log_uniform(rng, 1, top, POINTS) for top in (20, 1e3))
+    )
+    share = either(rng, near(rng, np.ones(POINTS)), rng.random(POINTS), log_uniform(rng, 1e-9, 1, POINTS))
+    z = rng.choice([-2, 2], POINTS) * share * np.sqrt(df + np.where(df < 20, 2.5, 0.5))
+    t = share * np.sqrt(df * np.expm1(3))
+    log_tails = [exact_f_logsf(mpf(each) ** 2, 1, its_df) for each, its_df in zip(t, df, strict=True)]
+    return *with_truth(reference.t_log_bf, np.full(POINTS, np.inf), df, z)[1:], t, np.array(log_tails)
+
+
+def test_the_polynomials_match_mpmath_to_their_edges(kernels):
+    df, z, log_bf, t, log_tail = fitted_points()
+    assert_allclose(kernels.t_log_bf(np.inf, df, z), log_bf, rtol=5e-15)
+    assert_allclose(kernels.t_logsf(t, df, 0), log_tail, rtol=2e-14)
+
+
+@cache
+def alternating_points():
+    """Near the largest x that the transformed series takes, where it is slowest, with c whole or nearly so too."""
+    rng = np.random.default_rng(6)
+    dfn, whole = log_uniform(rng, 0.1, 500, POINTS), 2.0 * rng.integers(1, 15, POINTS)
+    dfd = either(rng, log_uniform(rng, 0.1, 60, POINTS), whole, near(rng, whole))
+    return with_truth(reference.f_log_bf, np.full(POINTS, np.inf), dfn, dfd, near(rng, 4 * dfd + dfn / 2))
+
+
+def test_alternating_terms_do_not_cancel(kernels):
+    *arguments, truth = alternating_points()
+    assert_allclose(kernels.f_log_bf(*arguments), truth, rtol=2e-14, atol=2e-14)
+
+
 def test_the_references_are_the_density_ratios():
     t, f = stats.nct(7, 1.5).logpdf(-1) - stats.t(7).logpdf(-1), stats.ncf(3, 9, 4).logpdf(2) - stats.f(3, 9).logpdf(2)
     assert_allclose([float(reference.t_log_bf(-1, 7, 1.5)), float(reference.f_log_bf(2, 3, 9, 4))], [t, f], rtol=1e-11)
@@ -157,6 +191,18 @@ def test_the_alternative_maximises_the_likelihood_at_the_critical_value(kernels)
         assert abs(likelihood_slope(reference.t_log_bf, *point)) < 1e-11
 
 
+def test_the_two_sided_alternative_is_the_one_sided_one_of_twice_the_threshold(kernels):
+    alpha, _, df = design_cases()
+    theta, log_gamma, critical = kernels.t_mixture_match(alpha, df)
+    assert_allclose(2 * stats.t.sf(critical, df), alpha, rtol=1e-11)
+    assert_allclose(
+        log_gamma,
+        [float(reference.f_log_bf(t * t, 1, *rest)) for t, *rest in zip(critical, df, theta**2, strict=True)],
+        rtol=1e-13,
+    )
+    assert_allclose(theta, kernels.t_optimum(log_gamma + np.log(2), df)[0], rtol=1e-12)
+
+
 @pytest.mark.parametrize("log_gamma", [1e-310, 1e-40, 1e-20, 1e-14])
 def test_a_threshold_barely_above_one_follows_the_information(kernels, log_gamma):
     # log γ = I θ² / 2, where I is 1 for t as t tends to 0, and c / (4 (a + 1) (a + c)) for F.
@@ -179,6 +225,7 @@ ARGUMENTS = {
     "t_logsf": "sds",
     "t_power": "sds",
     "t_match": "ud",
+    "t_mixture_match": "ud",
     "t_optimum": "yd",
     "gamma_prior_factor": "ydy",
     "gamma_prior_maximum": "yd",

@@ -384,6 +384,10 @@ class ModelContract(Parameterised, ABC):
         """
         return evaluate(_core.log_mixture, (self.log_g(y, -theta), self.log_g(y, theta), 0.0))
 
+    def match_mirrored(self, alpha: Float) -> Match | None:
+        """Hook, optional, for a symmetric model: the upper half of the two-sided test of level α, or None to search."""
+        return None
+
     def draw_cost(self, points: int) -> int:
         """Hook, optional: the time to draw and test one y at each of these many points, in units of about 10 ns.
 

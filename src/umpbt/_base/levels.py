@@ -75,17 +75,21 @@ def _half(alpha: Float) -> Any:
     return maximum(alpha / 2, math.ulp(0))
 
 
-@np.errstate(all="ignore")
 def _symmetric(model: ModelContract, alpha: Float) -> Solution:
     """The critical value is that of the one-sided test of α/2."""
+    theta, log_gamma, critical = model.match_mirrored(alpha) or _search_mirrored(model, alpha)
+    if holds_anywhere(log_gamma <= 0):
+        least = two_points(model, np.float64(0)).crossing(model, np.float64(0), 1)
+        refuse_level(log_gamma <= 0, alpha, 2 * np.exp(model.log_null_tail(least, 1)))
+    return Solution(TwoPoints(-theta, theta), log_gamma, (-critical, critical))
+
+
+@np.errstate(all="ignore")
+def _search_mirrored(model: ModelContract, alpha: Float) -> Match:
     upper = Match(*_one_sided(model, _half(alpha), 1))
     prior = two_points(model, _own_log_gamma(model, upper, TwoPoints(-upper.theta, upper.theta)))
     # As computed, so that the critical value does not reject.
-    log_gamma = prior.log_bf(model, upper.critical, "two-sided")
-    if holds_anywhere(log_gamma <= 0):
-        critical = two_points(model, np.float64(0)).crossing(model, np.float64(0), 1)
-        refuse_level(log_gamma <= 0, alpha, 2 * np.exp(model.log_null_tail(critical, 1)))
-    return Solution(prior, log_gamma, (-upper.critical, upper.critical))
+    return Match(prior.upper, prior.log_bf(model, upper.critical, "two-sided"), upper.critical)
 
 
 def _own_log_gamma(model: ModelContract, upper: Match, halves: TwoPoints) -> Any:

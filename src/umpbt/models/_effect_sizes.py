@@ -95,6 +95,12 @@ class EffectSize(Model):
         theta = self.effect_size(found.theta)
         return Match(theta, self.log_g(found.critical, theta), found.critical)  # as computed, so that a tie accepts
 
+    def match_mirrored(self, alpha: Float) -> Match | None:
+        if (found := self.standard.match_mirrored(alpha)) is None:
+            return None
+        theta = self.effect_size(found.theta)
+        return Match(theta, self.log_g_mirrored(found.critical, theta), found.critical)
+
     def probability_beyond(self, y: Float, theta: Float, tail: int) -> Float:
         return self.standard.probability_beyond(y, self.noncentrality(theta), tail)
 

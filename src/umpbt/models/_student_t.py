@@ -71,6 +71,11 @@ class StudentT(Model):
         require_reach(upper.critical, alpha, "df", self.df)
         return upper if side > 0 else Match(-upper.theta, upper.log_gamma, -upper.critical)
 
+    def match_mirrored(self, alpha: Float) -> Match:
+        upper = Match._make(evaluate(_core.t_mixture_match, (alpha, self._df)))
+        require_reach(upper.critical, alpha, "df", self.df)
+        return upper
+
     def probability_beyond(self, y: Float, theta: Float, tail: int) -> Float:
         return evaluate(_core.t_power, (y, self._df, theta) if tail > 0 else (-y, self._df, -theta))
 

@@ -6,21 +6,31 @@
 #     otherwise                 recurrence in n down from the expansion, in which every term is positive
 #
 # Each method maps (df, z) to log M - max(z, 0)^2 / 2, and to the derivative of that unless it recurs.
+#
+# Where no derivative is wanted, df >= 1 and z^2 <= 4 s, two polynomials as in df_bands.pxd take the place of all
+# three. They fit the odd and even parts of log M, which are smooth in h = sqrt(1 + z^2 / 4 s):
+#
+#     log M - z^2 / 4 = z sqrt(s) P(v, df) + z^2 Q(v, df) / s,      v = (h - MGF_CENTRE) / (h + MGF_CENTRE).
 
 from libc.math cimport M_SQRT2
 
 from umpbt._kernels.generated.expansions cimport (
     CHI_LOG, CHI_LOG_ROWS, CHI_LOG_STARTS, CHI_SLOPE, CHI_SLOPE_ROWS, CHI_SLOPE_STARTS,
 )
+from umpbt._kernels.generated.student_fits cimport (
+    FEW_CENTRE, FEW_EVEN_ROWS, FEW_ODD_ROWS, FEW_SHIFT, MANY_EVEN_ROWS, MANY_ODD_ROWS, MGF_CENTRE, few_even_rows,
+    few_odd_rows, many_even_rows, many_odd_rows,
+)
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_where, scratch, shared, varying,
+    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_among, run_where, scratch, shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport LEAST_ORDINARY, MOST_ORDINARY, MOST_SQUARABLE, exp, log1p_normal, log_normal
 from umpbt._kernels.simd.parity cimport parity_series
 from umpbt._kernels.simd.vector cimport (
-    any_lane, at_least, copysign, fabs, fma, greater, less, minimum, routine, select, splat, sqrt, vec,
+    any_lane, at_least, at_most, copysign, fabs, fma, greater, less, minimum, routine, select, splat, sqrt, vec,
 )
+from umpbt._kernels.special.df_bands cimport Band, is_few, is_many, sum_fit
 from umpbt._kernels.special.gamma_ratio cimport log_rising
 from umpbt._kernels.special.kummer cimport kummer
 
@@ -141,3 +151,54 @@ cdef inline routine chi_mgf(const Block* block) noexcept nogil:
     run_where(expanded_chi_mgf, block, expanded)
     run_where(recurrent_chi_mgf, block, recurrent)
     run_where(split_chi_mgf, block, split)
+
+
+cdef inline void fit_chi_mgf(const Block* block, Band band) noexcept nogil:
+    df, z = arguments(block)[:2]
+    log_value = result(block, 0)
+    inverse, root, y = scratch(block), scratch(block), scratch(block)
+    v, odd, even = scratch(block), scratch(block), scratch(block)
+    cdef vec h, quadratic
+    cdef Py_ssize_t i
+    for i in range(distinct(block, df)):
+        inverse[i], root[i] = splat(1) / (at(df, i) + band.shift), sqrt(at(df, i) + band.shift)
+        y[i] = inverse[i] - FEW_CENTRE if band.few else inverse[i] * inverse[i]
+    for i in range(block.count):
+        h = sqrt(fma(0.25 * at(z, i) * at(z, i), at(like(inverse, df), i), 1))
+        v[i] = (h - MGF_CENTRE) / (h + MGF_CENTRE)
+    if band.few:
+        sum_fit(block, few_odd_rows, FEW_ODD_ROWS, v, like(y, df), odd)
+        sum_fit(block, few_even_rows, FEW_EVEN_ROWS, v, like(y, df), even)
+    else:
+        sum_fit(block, many_odd_rows, MANY_ODD_ROWS, v, like(y, df), odd)
+        sum_fit(block, many_even_rows, MANY_EVEN_ROWS, v, like(y, df), even)
+    for i in range(block.count):
+        quadratic = fma(even[i], at(like(inverse, df), i), copysign(0.25, -at(z, i)))
+        log_value[i] = at(z, i) * fma(at(z, i), quadratic, odd[i] * at(like(root, df), i))
+
+
+cdef inline routine few_df_chi_mgf(const Block* block) noexcept nogil:
+    fit_chi_mgf(block, Band(True, FEW_SHIFT))
+
+
+cdef inline routine many_df_chi_mgf(const Block* block) noexcept nogil:
+    fit_chi_mgf(block, Band(False, 0.5))
+
+
+cdef inline routine unfitted_chi_mgf(const Block* block) noexcept nogil:
+    df, z = arguments(block)[:2]
+    slope = scratch(block)
+    call(chi_mgf, block, inputs(df, z), outputs(result(block, 0), slope))
+
+
+cdef inline routine log_chi_mgf(const Block* block) noexcept nogil:
+    """The first result of `chi_mgf` alone."""
+    df, z = arguments(block)[:2]
+    many, few = masks(block), masks(block)
+    cdef vec least_scale
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        least_scale = 0.25 * at(z, i) * at(z, i)
+        many[i] = is_many(at(df, i)) & at_most(least_scale, at(df, i) + 0.5)
+        few[i] = is_few(at(df, i)) & at_most(least_scale, at(df, i) + FEW_SHIFT)
+    run_among(many_df_chi_mgf, few_df_chi_mgf, unfitted_chi_mgf, block, many, few)

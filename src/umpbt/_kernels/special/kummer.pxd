@@ -7,15 +7,25 @@
 #
 # So time is bounded for any input. Each method also gives the excess 1F1(a + c; a; x) / 1F1(a + c; a + 1; x) - 1,
 # which is sum T_k k / (a + k) over sum T_k a / (a + k) and so does not cancel.
+#
+# Where no excess is wanted, Kummer's transformation (DLMF 13.2.39) gives a series with a third fewer terms:
+#
+#     exp(-x) 1F1(a + c; a; x) = sum_k c (c - 1) ... (c - k + 1) x^k / ((a)_k k!).
+#
+# Beyond k = c its terms alternate. If x <= 4 c + a they also shrink, so that nothing cancels, and the first
+# that is left out bounds the error.
 
 from libc.float cimport DBL_EPSILON
 
 from umpbt._kernels.simd.abi cimport Block, reserve
-from umpbt._kernels.simd.block cimport arguments, at, masks, reserve, result, run_either
+from umpbt._kernels.simd.block cimport (
+    arguments, at, call, inputs, look_ahead, masks, outputs, reserve, result, run_either, run_where, scratch, varies,
+    varying,
+)
 from umpbt._kernels.simd.elementary cimport divergence, exp, log1p_normal, log_normal
 from umpbt._kernels.simd.polynomial cimport row_polynomial
 from umpbt._kernels.simd.vector cimport (
-    Output, any_lane, fma, greater, mask, maximum, minimum, routine, splat, sqrt, vec,
+    Output, any_lane, fabs, fma, greater, mask, maximum, minimum, routine, select, splat, sqrt, vec,
 )
 from umpbt._kernels.special.gamma cimport log_stirling_factor
 from umpbt._kernels.special.gamma_ratio cimport log_rising
@@ -145,3 +155,89 @@ cdef inline routine kummer(const Block* block) noexcept nogil:
     for i in range(block.count):
         late[i] = peaks_late(at(a, i), at(c, i), at(x, i))
     run_either(peaked_kummer, series_kummer, block, late)
+
+
+cdef inline vec stride_divisors(vec* divisor, vec a, double first) noexcept nogil:
+    """Fill in (a + k) (k + 1) for a stride from k = first, and give 1 over their product."""
+    cdef vec product
+    cdef double k
+    cdef int j
+    for j in range(TERMS_PER_STRIDE):
+        k = first + j
+        divisor[j] = fma(a, k + 1, k * (k + 1))
+        product = product * divisor[j] if j else divisor[j]
+    return splat(1) / product
+
+
+cdef inline void sum_strides(const Block* block, bint one_a) noexcept nogil:
+    """Each pass adds a stride to the vectors that are still open. A list of those spares the CPU a branch."""
+    a, start, step = arguments(block)[:3]
+    total = result(block, 0)
+    last = scratch(block)  # the latest term, or 0 once that is negligible
+    cdef Py_ssize_t* open_vectors = <Py_ssize_t*>scratch(block)
+    cdef vec[TERMS_PER_STRIDE] divisor
+    cdef vec inverse, factor, term, terms, scale
+    cdef mask needed
+    cdef double first = 0
+    cdef Py_ssize_t i, place, kept, remaining = block.count
+    cdef int j
+    for i in range(block.count):
+        open_vectors[i], total[i], last[i] = i, splat(0), splat(1)
+    while remaining and first < MOST_STRIDES * TERMS_PER_STRIDE:
+        kept = 0
+        if one_a:
+            inverse = stride_divisors(divisor, at(a, 0), first)
+        for place in range(remaining):
+            i = open_vectors[place]
+            look_ahead(block)
+            if not one_a:
+                inverse = stride_divisors(divisor, at(a, i), first)
+            term = terms = factor = fma(at(step, i), first, at(start, i))
+            for j in range(1, TERMS_PER_STRIDE):
+                factor = factor + at(step, i)
+                term = term * factor
+                terms = fma(terms, divisor[j], term)
+            scale = last[i] * inverse
+            term, terms = term * scale, fma(terms, scale, total[i])
+            needed = greater(fabs(term), DBL_EPSILON * terms)
+            total[i], last[i], open_vectors[kept] = terms, select(needed, term, 0), i
+            kept += any_lane(needed)
+        first, remaining = first + TERMS_PER_STRIDE, kept
+
+
+cdef inline routine either_series(const Block* block) noexcept nogil:
+    """(a, start, step) -> the sum of T_k over k >= 1, for T_{k+1} / T_k = (start + k step) / ((a + k) (k + 1)).
+
+    Each call below is compiled apart, with its branches gone.
+    """
+    a = arguments(block)[0]
+    if varies(a):
+        sum_strides(block, False)
+    else:
+        sum_strides(block, True)
+
+
+cdef inline routine late_log_kummer(const Block* block) noexcept nogil:
+    a, c, x = arguments(block)[:3]
+    excess = scratch(block)
+    call(peaked_kummer, block, inputs(a, c, x), outputs(result(block, 0), excess))
+
+
+cdef inline routine log_kummer(const Block* block) noexcept nogil:
+    """The first result of `kummer` alone, for c > 0 and a <= 1e12. Both series share a loop, and need no sorting."""
+    a, c, x = arguments(block)[:3]
+    log_value = result(block, 0)
+    start, step = scratch(block), scratch(block)
+    late = masks(block)
+    cdef vec early
+    cdef mask plain
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        late[i] = peaks_late(at(a, i), at(c, i), at(x, i))
+        plain = greater(at(x, i), fma(4, at(c, i), 0.5 * at(a, i)))  # near x = a the terms would shrink too slowly
+        early = select(late[i], 0, at(x, i))
+        start[i], step[i] = early * select(plain, at(a, i) + at(c, i), at(c, i)), select(plain, early, -early)
+    call(either_series, block, inputs(a, varying(start), varying(step)), outputs(log_value))
+    for i in range(block.count):
+        log_value[i] = log1p_normal(log_value[i]) - maximum(step[i], 0)
+    run_where(late_log_kummer, block, late)

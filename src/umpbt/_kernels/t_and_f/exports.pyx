@@ -8,7 +8,9 @@ from umpbt._kernels.t_and_f.correlation cimport (
 from umpbt._kernels.t_and_f.f_model cimport f_boundary, f_log_bf, f_match, f_maximum, f_optimum
 from umpbt._kernels.t_and_f.one_sample_t cimport one_sample_t_log_bf
 from umpbt._kernels.t_and_f.power cimport f_power, t_power
-from umpbt._kernels.t_and_f.t_model cimport t_boundary, t_log_bf, t_match, t_maximum, t_mixture_log_bf, t_optimum
+from umpbt._kernels.t_and_f.t_model cimport (
+    t_boundary, t_log_bf, t_match, t_maximum, t_mixture_log_bf, t_mixture_match, t_optimum,
+)
 from umpbt._kernels.t_and_f.tail cimport f_logsf, t_logsf
 
 KERNELS = {
@@ -25,6 +27,7 @@ KERNELS = {
     "t_logsf": export(t_logsf, 3, 1),
     "t_power": export(t_power, 3, 1),
     "t_match": export(t_match, 2, 3),
+    "t_mixture_match": export(t_mixture_match, 2, 3),
     "t_maximum": export(t_maximum, 2, 2),
     "t_optimum": export(t_optimum, 2, 2),
     "one_sample_t_log_bf": export(one_sample_t_log_bf, 6, 1),

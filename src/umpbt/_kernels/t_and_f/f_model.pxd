@@ -16,8 +16,8 @@ from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log, zero_if
 from umpbt._kernels.simd.vector cimport (
     at_least, at_most, equal, fabs, fma, less, mask, maximum, minimum, routine, select, sqrt, vec,
 )
-from umpbt._kernels.special.kummer cimport kummer
-from umpbt._kernels.t_and_f.tail cimport Shares, f_quantile, odds_per_f, shares
+from umpbt._kernels.special.kummer cimport kummer, log_kummer
+from umpbt._kernels.t_and_f.tail cimport Shares, f_quantile, odds_per_f, odds_scale, shares
 
 
 cdef inline routine kummer_of_df(const Block* block) noexcept nogil:
@@ -32,16 +32,17 @@ cdef inline routine f_log_bf(const Block* block) noexcept nogil:
     """(f, dfn, dfd, theta) -> log g."""
     f, dfn, dfd, theta = arguments(block)[:4]
     log_bf = result(block, 0)
-    x, rest, excess = scratch(block), scratch(block), scratch(block)
+    x, rest = scratch(block), scratch(block)
     cdef vec mean
     cdef mask valid
     cdef Shares share
     cdef Py_ssize_t i
+    a, c, scale = half_df(block, dfn), half_df(block, dfd), odds_scale(block, dfn, dfd)
     for i in range(block.count):
         valid = at_least(at(f, i), 0) & at_least(at(theta, i), 0) & is_finite(at(theta, i))
-        mean, share = select(valid, 0.5 * at(theta, i), NAN), shares(at(f, i) * odds_per_f(at(dfn, i), at(dfd, i)))
+        mean, share = select(valid, 0.5 * at(theta, i), NAN), shares(at(f, i) * at(scale, i))
         x[i], rest[i] = mean * share.part, mean * share.rest
-    call(kummer_of_df, block, inputs(varying(x), dfn, dfd), outputs(log_bf, excess))
+    call(log_kummer, block, inputs(a, c, varying(x)), outputs(log_bf))
     for i in range(block.count):
         log_bf[i] -= rest[i]
 

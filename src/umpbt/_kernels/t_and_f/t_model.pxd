@@ -5,18 +5,19 @@
 # At the UMPBT, theta is the maximum-likelihood estimate at the critical value. With e = d log M / dz - z,
 # that makes t^2 = df z / e and theta^2 = z^2 + z e. So either threshold fixes the design through one root in z.
 
-from libc.math cimport NAN
+from libc.math cimport M_LN2, NAN
 
 from umpbt._kernels.roots.bracket cimport find_positive_root
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, shared, varying
-from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log
+from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, is_finite, is_positive, log
 from umpbt._kernels.simd.vector cimport (
-    at_least, copysign, equal, fabs, fma, greater, less, maximum, minimum, routine, select, splat, sqrt, vec,
+    any_lane, at_least, copysign, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt,
+    vec,
 )
-from umpbt._kernels.special.chi_mgf cimport chi_mgf, secant
+from umpbt._kernels.special.chi_mgf cimport chi_mgf, log_chi_mgf, secant
 from umpbt._kernels.t_and_f.f_model cimport boundary_error, f_log_bf
-from umpbt._kernels.t_and_f.tail cimport f_quantile, is_denominator_df, t_tangent
+from umpbt._kernels.t_and_f.tail cimport is_denominator_df, t_quantile, t_tangent
 
 
 cdef inline vec sine(vec t, vec df) noexcept nogil:
@@ -29,19 +30,22 @@ cdef inline routine t_log_bf(const Block* block) noexcept nogil:
     """(t, df, theta) -> log g."""
     t, df, theta = arguments(block)[:3]
     log_bf = result(block, 0)
-    z, slope = scratch(block), scratch(block)
-    rest = scratch(block)  # sqrt(theta^2 - max(z, 0)^2)
-    cdef vec checked, tangent, cosine, size
+    z = scratch(block)
+    rest = scratch(block)  # (theta^2 - max(z, 0)^2) / theta
+    cdef vec checked, capped, square, shrunk
+    cdef mask vast
     cdef Py_ssize_t i
     for i in range(block.count):
-        checked, tangent = select(is_finite(at(theta, i)), at(theta, i), NAN), t_tangent(at(t, i), at(df, i))
-        cosine = splat(1) / secant(tangent)
-        size = select(greater(tangent, 1e9), 1, minimum(tangent * cosine, 1))  # |w|, which rounds to 1 from there
-        z[i] = checked * copysign(size, at(t, i))
-        rest[i] = select(greater(z[i], 0), checked * cosine, checked)
-    call(chi_mgf, block, inputs(df, varying(z)), outputs(log_bf, slope))
+        checked = select(is_finite(at(theta, i)) & is_denominator_df(at(df, i)), at(theta, i), NAN)
+        capped, vast = minimum(fabs(at(t, i)), MOST_SQUARABLE), greater(fabs(at(t, i)), MOST_SQUARABLE)
+        square = fma(capped, capped, at(df, i))
+        z[i], shrunk = checked * copysign(capped / sqrt(square), at(t, i)), checked * (at(df, i) / square)
+        if any_lane(vast):
+            shrunk = select(vast, checked / at(t, i) * at(df, i) / at(t, i), shrunk)
+        rest[i] = select(greater(z[i], 0), shrunk, checked)
+    call(log_chi_mgf, block, inputs(df, varying(z)), outputs(log_bf))
     for i in range(block.count):
-        log_bf[i] = fma(-0.5 * rest[i], rest[i], log_bf[i])
+        log_bf[i] = fma(-0.5 * at(theta, i), rest[i], log_bf[i])
 
 
 cdef inline routine t_mixture_log_bf(const Block* block) noexcept nogil:
@@ -149,12 +153,45 @@ cdef inline routine t_match(const Block* block) noexcept nogil:
     """(alpha, df) -> theta, log gamma and the critical value for an upper tail of that size; 0 if no UMPBT exists."""
     alpha, df = arguments(block)[:2]
     theta, log_gamma, critical = result(block, 0), result(block, 1), result(block, 2)
-    both_tails, f = scratch(block), scratch(block)
-    cdef vec one = splat(1)
+    both_tails = scratch(block)
     cdef Py_ssize_t i
     for i in range(block.count):
         both_tails[i] = select(less(at(alpha, i), 0.5), log(2.0 * at(alpha, i)), NAN)
-    call(f_quantile, block, inputs(varying(both_tails), shared(&one), df), outputs(f))
+    call(t_quantile, block, inputs(varying(both_tails), df), outputs(critical))
     for i in range(block.count):
-        critical[i] = select(at_least(at(alpha, i), 0.5), 0, sqrt(f[i]))
+        critical[i] = select(at_least(at(alpha, i), 0.5), 0, critical[i])
     call(t_maximum, block, inputs(varying(critical), df), outputs(theta, log_gamma))
+
+
+cdef inline routine t_mixture_residual(const Block* block) noexcept nogil:
+    """(z, df, t) -> how far gamma exceeds the two-sided Bayes factor at t, if z is that of the UMPBT(2 gamma)."""
+    z, df, t = arguments(block)[:3]
+    error = result(block, 0)
+    log_value, e, theta = scratch(block), scratch(block), scratch(block)
+    cdef vec one_sided
+    cdef Py_ssize_t i
+    call(chi_mgf, block, inputs(df, z), outputs(log_value, e))
+    for i in range(block.count):
+        theta[i] = sqrt(at(z, i) * (at(z, i) + e[i]))
+    call(t_mixture_log_bf, block, inputs(t, df, varying(theta)), outputs(error))
+    for i in range(block.count):
+        one_sided = fma(-0.5 * at(z, i), e[i], log_value[i])
+        error[i] = 0.5 * (one_sided - M_LN2 - error[i]) / (one_sided + 1.0)
+
+
+cdef inline routine t_mixture_match(const Block* block) noexcept nogil:
+    """(alpha, df) -> theta, log gamma and the critical value for two tails of that size together."""
+    alpha, df = arguments(block)[:2]
+    theta, log_gamma, critical = result(block, 0), result(block, 1), result(block, 2)
+    log_alpha, guess, z, e = scratch(block), scratch(block), scratch(block), scratch(block)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        log_alpha[i] = select(less(at(alpha, i), 1), log(at(alpha, i)), NAN)
+    call(t_quantile, block, inputs(varying(log_alpha), df), outputs(critical))
+    for i in range(block.count):
+        guess[i] = select(greater(critical[i], MOST_SQUARABLE), NAN, critical[i] * sine(critical[i], at(df, i)))
+    find_positive_root(t_mixture_residual, block, varying(guess), inputs(df, varying(critical)), z)
+    call(chi_mgf, block, inputs(df, varying(z)), outputs(log_gamma, e))
+    for i in range(block.count):
+        theta[i] = sqrt(z[i] * (z[i] + e[i]))
+    call(t_mixture_log_bf, block, inputs(varying(critical), df, varying(theta)), outputs(log_gamma))

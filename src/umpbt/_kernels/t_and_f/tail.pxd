@@ -1,17 +1,24 @@
-# The central F and t tails, and the F quantile. With a = dfn / 2 and c = dfd / 2, the share
+# The central F and t tails, and their quantiles. With a = dfn / 2 and c = dfd / 2, the share
 # u = a F / (a F + c) has the beta distribution of shapes a and c; and t^2 is F on 1 and df.
 
 from libc.math cimport M_LN2, NAN
 
 from umpbt._kernels.chi2.tail cimport half_df
+from umpbt._kernels.generated.student_fits cimport TAIL_ODDS
 from umpbt._kernels.roots.bracket cimport find_positive_root
-from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport arguments, at, call, inputs, masks, outputs, result, scratch, shared, varying
-from umpbt._kernels.simd.elementary cimport MOST_ORDINARY, log, log1mexp
+from umpbt._kernels.simd.abi cimport Block, Column
+from umpbt._kernels.simd.block cimport (
+    arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, run_among, scratch, shared, varies,
+    varying,
+)
+from umpbt._kernels.simd.elementary cimport MOST_ORDINARY, expm1_normal, log, log1mexp
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, fabs, fma, greater, less, mask, minimum, routine, select, splat, sqrt, vec,
 )
 from umpbt._kernels.special.beta_tail cimport beta_tail
+from umpbt._kernels.special.df_bands cimport is_few, is_many
+from umpbt._kernels.special.normal cimport erfc_root
+from umpbt._kernels.t_and_f.student_tail cimport few_df_tail, many_df_tail
 
 
 cdef struct Shares:
@@ -35,6 +42,16 @@ cdef inline Shares shares(vec odds) noexcept nogil:
 cdef inline vec odds_per_f(vec dfn, vec dfd) noexcept nogil:
     """a / c, or NaN outside the domain."""
     return select(is_numerator_df(dfn) & is_denominator_df(dfd), dfn / dfd, NAN)
+
+
+cdef inline Column odds_scale(const Block* block, Column dfn, Column dfd) noexcept nogil:
+    """`odds_per_f` as a column, which is shared if both are."""
+    scale = scratch(block)
+    cdef Column either = dfn if varies(dfn) else dfd
+    cdef Py_ssize_t i
+    for i in range(distinct(block, either)):
+        scale[i] = odds_per_f(at(dfn, i), at(dfd, i))
+    return like(scale, either)
 
 
 cdef inline vec t_tangent(vec t, vec df) noexcept nogil:
@@ -73,17 +90,16 @@ cdef inline routine f_logsf(const Block* block) noexcept nogil:
     call(upper_beta_tail, block, inputs(a, c, f, varying(scale)), outputs(log_p, elasticity))
 
 
-cdef inline routine t_logsf(const Block* block) noexcept nogil:
-    """(t, df, side) -> log P(T > t) if side is 1, log P(T < t) if -1, and log P(|T| > |t|) if 0.
+cdef inline routine unfitted_tail(const Block* block) noexcept nogil:
+    """(df, odds, t) -> log P(|T| > |t|).
 
     A t whose tangent might overflow is quartered, and its tail, which falls as |t|^-df, halved 2 df times.
     """
-    t, df, side = arguments(block)[:3]
+    df, t = arguments(block)[0], arguments(block)[2]
     log_p = result(block, 0)
     tangent, elasticity = scratch(block), scratch(block)
     vast = masks(block)
-    cdef vec a = splat(0.5), halvings, value
-    cdef mask inward
+    cdef vec a = splat(0.5)
     cdef Py_ssize_t i
     c = half_df(block, df)
     for i in range(block.count):
@@ -91,8 +107,35 @@ cdef inline routine t_logsf(const Block* block) noexcept nogil:
         tangent[i] = t_tangent(select(vast[i], 0.25 * at(t, i), at(t, i)), at(df, i))
     call(upper_beta_tail, block, inputs(shared(&a), c, varying(tangent), varying(tangent)), outputs(log_p, elasticity))
     for i in range(block.count):
-        halvings = fabs(at(side, i)) + select(vast[i], 2.0 * at(df, i), 0)
-        value, inward = fma(halvings, -M_LN2, log_p[i]), less(at(side, i) * at(t, i), 0)
+        log_p[i] = fma(select(vast[i], 2.0 * at(df, i), 0), -M_LN2, log_p[i])
+
+
+cdef inline routine both_t_tails(const Block* block) noexcept nogil:
+    """(t, df) -> log P(|T| > |t|)."""
+    t, df = arguments(block)[:2]
+    odds = scratch(block)
+    many, few = masks(block), masks(block)
+    cdef mask near
+    cdef Block prepared
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        odds[i] = at(t, i) * at(t, i) / at(df, i)
+        near = at_most(odds[i], TAIL_ODDS) & is_denominator_df(at(df, i))
+        many[i], few[i] = near & is_many(at(df, i)), near & is_few(at(df, i))
+    bind(&prepared, block, inputs(df, varying(odds), t), outputs(result(block, 0)))
+    run_among(many_df_tail, few_df_tail, unfitted_tail, &prepared, many, few)
+
+
+cdef inline routine t_logsf(const Block* block) noexcept nogil:
+    """(t, df, side) -> log P(T > t) if side is 1, log P(T < t) if -1, and log P(|T| > |t|) if 0."""
+    t, df, side = arguments(block)[:3]
+    log_p = result(block, 0)
+    cdef vec value
+    cdef mask inward
+    cdef Py_ssize_t i
+    call(both_t_tails, block, inputs(t, df), outputs(log_p))
+    for i in range(block.count):
+        value, inward = fma(fabs(at(side, i)), -M_LN2, log_p[i]) + 0.0, less(at(side, i) * at(t, i), 0)  # never -0
         log_p[i] = select(inward, log1mexp(value), value) if any_lane(inward) else value
 
 
@@ -117,3 +160,29 @@ cdef inline routine f_quantile(const Block* block) noexcept nogil:
         square = -at(log_p, i) * (splat(2) / at(dfn, i) + splat(2) / at(dfd, i))
         guess[i] = fma(0.5, square, sqrt(square) + 1.0)
     find_positive_root(quantile_residual, block, varying(guess), inputs(dfn, dfd, log_p), f)
+
+
+cdef inline routine t_quantile_residual(const Block* block) noexcept nogil:
+    """(t, df, log p) -> the same for P(|T| > t)."""
+    t, df, log_p = arguments(block)[:3]
+    error = result(block, 0)
+    cdef Py_ssize_t i
+    call(both_t_tails, block, inputs(t, df), outputs(error))
+    for i in range(block.count):
+        error[i] = 0.5 * (error[i] / at(log_p, i) - 1.0)
+
+
+cdef inline routine t_quantile(const Block* block) noexcept nogil:
+    """(log p, df) -> the t with P(|T| > t) = p, for 0 < p < 1.
+
+    The guess is from the first term of student_tail.pxd, with s = df^2 / (df + 1/2): positive, and near df - 1/2.
+    """
+    log_p, df = arguments(block)[:2]
+    guess = scratch(block)
+    cdef vec level
+    cdef Py_ssize_t i
+    call(erfc_root, block, inputs(log_p), outputs(guess))
+    for i in range(block.count):
+        level = guess[i] * guess[i] * fma(2, at(df, i), 1) / (at(df, i) * at(df, i))
+        guess[i] = sqrt(at(df, i) * expm1_normal(minimum(level, 700)))
+    find_positive_root(t_quantile_residual, block, varying(guess), inputs(df, log_p), result(block, 0))

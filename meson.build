@@ -27,5 +27,15 @@ add_project_arguments(
   cc.get_supported_arguments('-Wno-attributes', '-Wno-unused-const-variable', '-Wno-maybe-uninitialized'),
   language: 'c',
 )
+if cc.get_id() == 'clang'
+  add_project_arguments(
+    '-mllvm', '-unroll-threshold=4000',
+    # Clang's `flatten` inlines only a routine's own calls, and not theirs.
+    '-mllvm', '-inlinehint-threshold=100000',
+    # The other loops are short, and on vectors already.
+    '-mllvm', '-unroll-runtime=false', '-fno-vectorize', cc.get_supported_arguments('-mno-gather'),
+    language: 'c',
+  )
+endif
 
 subdir('src/umpbt')

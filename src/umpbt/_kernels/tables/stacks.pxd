@@ -4,7 +4,7 @@ cimport numpy as cnp
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from umpbt._kernels.simd.abi cimport CACHE_LINE
-from umpbt._kernels.simd.vector cimport LANES, any_lane, floor, greater, less, load, mask, nowhere, prefetch, vec
+from umpbt._kernels.simd.vector cimport LANES, any_lane, floor, greater, less, load, mask, nowhere, prefetch, store, vec
 
 ctypedef fused number:
     double
@@ -54,14 +54,15 @@ cdef inline void convert(const number* first, Strides strides, double* target) n
     cdef Py_ssize_t k, lane
     for k in range(strides.count):
         source = <const char*>first + k * strides.step
-        if strides.lanes == LANES:
+        if strides.lanes == LANES:  # apart from the other case to the end, or Clang stores the vector in pieces
             for lane in range(LANES):
                 values[lane] = (<const number*>(source + lane * strides.lane_step))[0]
-        else:
             for lane in range(LANES):
-                values[lane] = (<const number*>(source + lane * strides.lane_step))[0] if lane < strides.lanes else 0
-        for lane in range(LANES):
-            target[k * LANES + lane] = <double>values[lane]
+                target[k * LANES + lane] = <double>values[lane]
+        else:
+            store(target + k * LANES, 0)
+            for lane in range(strides.lanes):
+                target[k * LANES + lane] = <double>(<const number*>(source + lane * strides.lane_step))[0]
 
 
 cdef inline void gather(const Stack* stack, const char* first, Strides strides, double* target) noexcept nogil:

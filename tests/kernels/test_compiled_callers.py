@@ -1,8 +1,10 @@
 """Calling the kernels from C and from Numba. `.ci/run` also builds `downstream/` against the wheel."""
 
+import ctypes
 import re
 import subprocess
 import sys
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -10,8 +12,20 @@ from numpy.testing import assert_array_equal
 
 from umpbt import _core, special
 
+# These numbers are compiled into users' modules and Numba's caches: add to them, and never change one.
+NUMBERS = {
+    "log_iv": 0,
+    "log_ive": 1,
+    "iv_ratio": 2,
+    "log_hyp0f1": 3,
+    "chi2_log_bf": 4,
+    "chi2_boundary": 5,
+    "chi2_logsf": 6,
+    "chi2_ilogsf": 7,
+}
 
-def test_the_c_interface_keeps_its_signatures_and_numbering():
+
+def test_the_c_interface_keeps_its_signatures():
     signatures = {name: re.search(r'"(.*)"', repr(capsule))[1] for name, capsule in _core.__pyx_capi__.items()}
     two, three = "double (double, double)", "double (double, double, double)"
     scalars = {
@@ -21,7 +35,32 @@ def test_the_c_interface_keeps_its_signatures_and_numbering():
     }
     arrays = f"void (enum __pyx_t_5umpbt_5_core_Function, Py_ssize_t, {'double const *, Py_ssize_t, ' * 3}double *)"
     assert signatures == {**scalars, "map_arrays": arrays}
-    assert tuple(scalars) == _core.C_FUNCTIONS
+
+
+def test_cython_and_numba_are_given_the_released_numbers():
+    header = (files("umpbt") / "_core.pxd").read_text(encoding="utf-8")
+    members = re.search(r"cdef enum Function:(.*?)FUNCTIONS,", header, re.DOTALL)[1].replace(",", " ").split()
+    assert {name.lower(): number for number, name in enumerate(members)} == NUMBERS
+    assert {name: number for number, name in enumerate(_core.C_FUNCTIONS)} == NUMBERS
+
+
+@pytest.mark.parametrize(("name", "number"), NUMBERS.items())
+def test_each_number_selects_its_function(name, number):
+    def ask(function, returns, *arguments):
+        signature = ctypes.PYFUNCTYPE(returns, *map(type, arguments))
+        return signature((function, ctypes.pythonapi))(*arguments)
+
+    capsule = ctypes.py_object(_core.__pyx_capi__["map_arrays"])
+    label = ctypes.c_char_p(ask("PyCapsule_GetName", ctypes.c_char_p, capsule))
+    size, pointer = ctypes.c_ssize_t, np.ctypeslib.ndpointer(float)
+    map_arrays = ctypes.CFUNCTYPE(None, ctypes.c_int, size, *[pointer, size] * 3, pointer)(
+        ask("PyCapsule_GetPointer", ctypes.c_void_p, capsule, label)
+    )
+    a, b, c, out = np.array([[-0.5, 3.5], [2, 12], [1, 2], [0, 0]])
+    map_arrays(number, 2, a, 1, b, 1, c, 1, out)
+    ufunc = getattr(special, name)
+    assert_array_equal(out, ufunc(*(a, b, c)[: ufunc.nin]))
+    assert np.isfinite(out).any()
 
 
 def run(*arguments):

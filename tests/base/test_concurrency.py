@@ -27,7 +27,7 @@ def test_many_threads_share_designs_and_lazy_results(rng):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")  # other tests' libraries leave threads running
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
 def test_objects_work_in_other_processes(method, rng):
     y, design = rng.chisquare(6, 100_000), umpbt.ChiSquared(6).design()
     expected = design.log_bf(y, workers=2)

@@ -105,7 +105,7 @@ def test_how_batches_are_grouped_into_tasks_changes_nothing(monkeypatch):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_an_interrupt_stops_the_run_and_its_threads(workers):
     before = set(threading.enumerate())
-    timer = threading.Timer(0.1, signal.pthread_kill, (threading.get_ident(), signal.SIGINT))
+    timer = threading.Timer(0.1, signal.raise_signal, (signal.SIGINT,))
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.disable()  # Python discards an interrupt that lands in a finalizer of earlier tests' garbage
     try:

@@ -4,6 +4,8 @@ The integrand can change quickly in four places: at the peak of g(y, θ), at the
 of the range. Panels are laid out from each, on the scale of the nearest, and are then refined.
 """
 
+from __future__ import annotations
+
 import math
 from abc import abstractmethod
 from collections.abc import Callable
@@ -35,14 +37,14 @@ LOG_LEAST_ERROR = -32.0  # in a probability, or relative to a Bayes factor; the 
 class Integrand(NamedTuple):
     """g(y, θ) under a prior, or if `tail` is not 0, the probability that the statistic is beyond y."""
 
-    prior: "Density"
+    prior: Density
     model: ModelContract
     y: Float
     tail: int
     peak: Any  # the θ that fits y best
     places: Any = None  # the elements of a model that could not be selected, and so is still whole
 
-    def select(self, selection: Selection) -> "Integrand":
+    def select(self, selection: Selection) -> Integrand:
         """Some of its elements."""
         try:
             return selection.of(self)  # type: ignore[no-any-return]

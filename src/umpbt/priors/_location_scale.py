@@ -1,5 +1,7 @@
 """What the normal, Cauchy and t priors share."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from typing import Any
 

@@ -97,7 +97,7 @@ READ = {
     ),
     "mstats.ttest_ind": (lambda d: stats.mstats.ttest_ind(d.a, d.b), StudentT(38), BOTH),
     **sided("pearsonr", lambda d, side: stats.pearsonr(d.a, d.near, alternative=side), StudentT(18)),
-    "pearsonr, array": (lambda d: stats.pearsonr(d.samples, d.near, axis=1), StudentT(18), BOTH),
+    "pearsonr, array": (lambda d: stats.pearsonr(d.samples, d.near, axis=-1), StudentT(18), BOTH),
     "pearsonr, perfect": (lambda d: stats.pearsonr(d.a, 3 * d.a + 1), StudentT(18), BOTH),
     **sided("spearmanr", lambda d, side: stats.spearmanr(d.long.x, d.long.y, alternative=side), StudentT(58)),
     "spearmanr, matrix": (lambda d: stats.spearmanr(d.samples.T), StudentT(18), BOTH),

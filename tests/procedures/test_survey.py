@@ -13,6 +13,15 @@ from statsmodels.stats.contingency_tables import mcnemar
 from umpbt import from_result
 
 DATA = [survey.Data(0), survey.Data(1, effect=1)]
+SINCE = {
+    "f_oneway, Welch": ("scipy", "1.16"),
+    "pg.mixed_anova": ("pingouin", "0.7"),  # before, its corrected p-value was that of another F
+}
+
+
+def skip_if_too_old(name):
+    if name in SINCE:
+        pytest.importorskip(*SINCE[name])
 
 
 def run(test, data):
@@ -41,12 +50,14 @@ def check(name, data):
 
 @pytest.mark.parametrize("name", survey.READ)
 def test_is_read_unaided(name):
+    skip_if_too_old(name)
     for data in DATA:
         check(name, data)
 
 
 @pytest.mark.parametrize("name", survey.TOO_LITTLE | survey.OTHER)
 def test_is_told_what_to_call(name):
+    skip_if_too_old(name)
     test, advice = (survey.TOO_LITTLE | survey.OTHER)[name]
     for data in DATA:
         theirs = run(test, data)

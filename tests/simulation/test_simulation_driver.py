@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import heapq
 import io
 import multiprocessing
 import os
@@ -10,7 +11,8 @@ import signal
 import sys
 import threading
 import tracemalloc
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ from numpy.testing import assert_array_equal
 import umpbt
 from umpbt._support import report
 from umpbt.simulation._engine import driver
+from umpbt.simulation._engine import workers as running
 
 DESIGN = umpbt.ChiSquared(6).design()
 CELLS = [[0.3, 0.2], [0.2, 0.3]]
@@ -158,6 +161,38 @@ def test_executors_pass_on_exceptions_and_change_nothing(kind, request):
         own_numbers(lambda size: 1 / 0, workers=executor)
     assert "in draw at n=5, d=0" in raised.value.__notes__[0]
     assert_array_equal(numbers(workers=executor), numbers())
+
+
+class Cluster(Executor):
+    """An executor with a clock of its own, whose tasks only say how long they take."""
+
+    def __init__(self, workers):
+        self.now, self.free_at = 0.0, [0.0] * workers
+
+    def submit(self, run, stop):
+        (report,) = run(stop)
+        end = max(self.now, self.free_at[0]) + report.seconds
+        heapq.heapreplace(self.free_at, end)
+
+        def result():
+            self.now = max(self.now, end + 0.01)
+            return [report]
+
+        return SimpleNamespace(done=lambda: True, result=result)
+
+
+@pytest.mark.parametrize(
+    "seconds",
+    [np.full(4000, 0.2), np.full(4000, 30.0), np.geomspace(0.02, 30, 4000), np.tile([0.2, 0.2, 0.2, 10], 2000)],
+    ids=["short", "long", "growing", "uneven"],
+)
+def test_an_executor_is_kept_busy_with_little_in_its_queue(seconds, monkeypatch):
+    cluster = Cluster(32)
+    monkeypatch.setattr(running, "time", SimpleNamespace(monotonic=lambda: cluster.now))
+    tasks = (SimpleNamespace(run=lambda stop, each=each: [SimpleNamespace(seconds=each)]) for each in seconds)
+    for _ in running.start_workers(cluster, contextlib.ExitStack())(tasks):
+        assert max(cluster.free_at) - cluster.now < 1 + 4 * seconds.max()
+    assert cluster.now < 1.25 * seconds.sum() / 32
 
 
 def test_losing_a_worker_of_a_dask_cluster_changes_nothing(dask_cluster, tmp_path):

@@ -38,19 +38,24 @@ def _submit(
     """Like `executor.map`, with only as many tasks pending as have lately finished in a moment.
 
     That fills a cluster of any size, yet leaves little behind on an error or an interrupt. Cancelling
-    instead would cost a round trip to Dask's scheduler for each task.
+    instead would cost a round trip to Dask's scheduler for each task. The moment is at least two round trips of the
+    longest recent task, since tasks lengthen as batches grow.
     """
     pending: deque[tuple[Future[list[Report]], float]] = deque()
     finishes: deque[float] = deque(maxlen=most)
-    quickest = math.inf
+    durations: deque[float] = deque(maxlen=most)  # of the same tasks
+    latency = math.inf
     while True:
         while len(pending) < max(fewest, len(finishes)) and (task := next(tasks, None)):
             pending.append((executor.submit(task.run, stop), time.monotonic()))
         if not pending:
             return
         future, submitted = pending.popleft()
-        yield wait_for(future)
+        yield (reports := wait_for(future))
         finishes.append(now := time.monotonic())
-        quickest = min(quickest, now - submitted)
-        while finishes[0] < now - max(BACKLOG, 2 * quickest):
+        durations.append(sum(report.seconds for report in reports))
+        latency = min(latency, now - submitted - durations[-1])
+        moment = max(BACKLOG, 2 * (latency + max(durations)))
+        while finishes[0] < now - moment:
             finishes.popleft()
+            durations.popleft()

@@ -173,6 +173,7 @@ def test_levels_of_any_kind():
     [
         np.ma.masked_invalid([0.01, np.nan, 0.5, 0.02]) <= 0.05,
         [True, None, False, True],
+        [np.True_, np.nan, np.False_, np.True_],
         pd.Series([True, None, False, True], dtype="boolean"),
         pl.Series([True, None, False, True]),
     ],
@@ -186,7 +187,7 @@ def test_verdicts_without_a_bayes_factor(answer):
 
 @pytest.mark.parametrize(
     "answer",
-    [[2, None, -3, 0], pd.Series([2, None, -3, 0], dtype="Int64"), np.ma.masked_equal([2, 9, -3, 0], 9)],
+    [[2.0, None, -3, 0], pd.Series([2, None, -3, 0], dtype="Float64"), np.ma.masked_equal([2.0, 9, -3, 0], 9)],
     ids=lambda answer: type(answer).__module__,
 )
 def test_untested_replicates_are_counted_and_shown(answer):
@@ -196,9 +197,10 @@ def test_untested_replicates_are_counted_and_shown(answer):
     assert study.to_frame().failed.tolist() == [1]
 
 
-def test_results_one_at_a_time_are_results_together():
+@pytest.mark.parametrize("missing", [None, np.nan, np.ma.masked])
+def test_results_one_at_a_time_are_results_together(missing):
     together = of_normal_draws(lambda z: umpbt.from_z(np.where(z < -2, np.nan, z)), replicates=200)
-    apart = of_normal_draws(lambda z: [None if each < -2 else umpbt.from_z(each) for each in z], replicates=200)
+    apart = of_normal_draws(lambda z: [missing if each < -2 else umpbt.from_z(each) for each in z], replicates=200)
     assert together.failed > 0
     pd.testing.assert_frame_equal(apart.to_frame(), together.to_frame(), check_exact=True)
 
@@ -284,6 +286,8 @@ def test_printing_pickling_and_immutability():
         ({"methods": [METHODS["JZS"]]}, TypeError, "methods"),
         ({"methods": {"m": 3}}, TypeError, r"methods\['m'\]"),
         ({"methods": {"m": lambda x, **_: t_of(x)}}, TypeError, "needs gamma"),
+        ({"methods": {"m": lambda x, **_: (t_of(x) > 2).astype(int)}, "gamma": 3}, TypeError, "gave integers"),
+        ({"methods": {"m": lambda x, **_: [int(t > 2) for t in t_of(x)]}, "gamma": 3}, TypeError, "gave integers"),
         ({"methods": {"m": lambda x, **_: None}}, TypeError, "a method must give"),
         ({"methods": {"m": lambda x, **_: stats.ttest_1samp(x, 0, 1)}, "gamma": 3}, TypeError, "masked_invalid"),
         ({"methods": {"m": lambda x, **_: umpbt.from_z(x.mean(axis=0))}}, ValueError, r"16 replicates.*\(10,\)"),

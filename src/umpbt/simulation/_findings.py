@@ -1,5 +1,6 @@
 """Reading what a user's method gives for a batch, as the flags and the numbers to tally."""
 
+import math
 import reprlib
 from collections.abc import Mapping
 from typing import Any
@@ -50,7 +51,7 @@ def _read_verdicts(given: Any, log_gamma: float | None) -> Findings:
         return _read_result(given, log_gamma)
     if isinstance(given, list) and any(map(_is_result, given)):
         untested = judged(np.array(np.nan), 0)
-        singles = [untested if each is None else _read_result(each, log_gamma) for each in given]
+        singles = [untested if _is_missing(each) else _read_result(each, log_gamma) for each in given]
         return {name: np.array([single[name] for single in singles]) for name in untested}
     if hasattr(given, "pvalue") or isinstance(given, Mapping) or given is None:
         raise TypeError(
@@ -60,7 +61,13 @@ def _read_verdicts(given: Any, log_gamma: float | None) -> Findings:
     values = as_floats(given, "a method's answer")
     if _holds_flags(given) or (log_gamma is None and np.isnan(values).all()):
         return {**judged(np.full(values.shape, np.nan), 0), "rate": values == 1, "failed": np.isnan(values)}
+    if np.asarray(given).dtype.kind in "iu":
+        raise TypeError("a method gave integers: give verdicts as True and False, and log Bayes factors as floats")
     return judged(values, _required(log_gamma))
+
+
+def _is_missing(given: Any) -> bool:
+    return given is None or given is np.ma.masked or (isinstance(given, float) and math.isnan(given))
 
 
 def _is_result(given: Any) -> bool:
@@ -81,7 +88,10 @@ def _read_result(result: Any, log_gamma: float | None) -> Findings:
 
 def _required(log_gamma: float | None) -> float:
     if log_gamma is None:
-        raise TypeError("a method gave log Bayes factors without a test of their own, so the study needs gamma")
+        raise TypeError(
+            "a method gave log Bayes factors without a test of their own, so the study needs gamma. If those numbers "
+            "are p-values or verdicts, give True and False instead, as in np.ma.masked_invalid(pvalue) <= alpha"
+        )
     return log_gamma
 
 
@@ -91,7 +101,7 @@ def _is_plain_flags(values: Any) -> bool:
 
 def _holds_flags(values: Any) -> bool:
     """Whether these are of a Boolean type. Those that allow nulls come to NumPy as objects."""
-    array = np.asarray(values)
+    array = np.asarray(values, object if isinstance(values, (list, tuple)) else None)  # or a NaN would make True 1.0
     if array.dtype != object:
         return bool(array.dtype == bool)
     declared = str(getattr(values, "dtype", "")).lower().startswith("bool")

@@ -249,6 +249,11 @@ def test_labels_are_aligned_and_kept():
         combine(CohensD(sizes), pd.Series(T, list("abd")))
 
 
+def test_a_column_of_statistics_is_not_repeated_as_studies():
+    with pytest.raises(ValueError, match="counted as all 3 studies"):
+        combine(CohensD([50, 60, 70]), pd.DataFrame({"t": [2, 1, 3]}))
+
+
 def test_a_models_dimension_never_takes_the_place_of_the_studies():
     y = xr.DataArray([T, T + 1], dims=["outcome", "study"])
     sizes = xr.DataArray([10, 20], dims="outcome")

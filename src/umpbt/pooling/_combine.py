@@ -91,6 +91,11 @@ def combine(
     shape = common_shape(y=statistics, model=model)
     if not shape or not shape[-1]:
         raise ValueError(f"y must have at least one study along its last axis, but has shape {statistics.shape}")
+    if statistics.ndim > 1 and statistics.shape[-1] == 1 < shape[-1]:
+        raise ValueError(
+            f"y has shape {statistics.shape}, so each statistic would be counted as all {shape[-1]} studies; give the "
+            "studies along its last axis, or as a Series in place of a frame of one column"
+        )
     *set_labels, study_axis = fit_to_shape(labels, shape) or (Axis(),)
 
     # What belongs to a whole set may add axes before the studies'.

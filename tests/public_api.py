@@ -13,6 +13,7 @@ PUBLIC = {
     if callable(getattr(namespace, name))
 }
 CLASSES = {name: item for name, item in PUBLIC.items() if isinstance(item, type)}
+MOST_USED = {"design", "test", "bf"}  # these lead their sections, and the rest keep the order of the source
 
 # Users get these from a call and never construct them, so their constructors' parameters are not documented.
 MADE_BY_THE_LIBRARY = {
@@ -47,7 +48,8 @@ def members(cls):
     inherited = {base for name in public_bases(cls) for base in CLASSES[name].__mro__}
     own = [vars(base) for base in cls.__mro__ if base not in inherited and base.__module__.startswith("umpbt")]
     found = {"Methods": [], "Properties": [], "Hooks": []}
-    for name in dict.fromkeys(name for namespace in own for name in namespace if not name.startswith("_")):
+    names = dict.fromkeys(name for namespace in own for name in namespace if not name.startswith("_"))
+    for name in sorted(names, key=lambda name: name not in MOST_USED):
         member = getattr(cls, name)
         if not isinstance(member, FunctionType | MethodType | property | lazy):
             continue

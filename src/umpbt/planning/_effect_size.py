@@ -19,9 +19,10 @@ JUST_OVER = 1 + 1e-12  # by this factor, a w may exceed the largest
 
 
 def cohens_w(probabilities: ArrayLike, expected: ArrayLike | None = None) -> Float:
-    """The effect size w of Cohen, √Σ (p − p₀)² / p₀, with which a χ² statistic has the non-centrality n·w².
+    """The effect size that Cohen calls w, with which a χ² statistic has the non-centrality n·w².
 
-    Here p is a cell's true probability, p₀ is its probability under the null, and n is the total count.
+    It is the square root of Σ (p − p₀)² / p₀, where p is a cell's true probability and p₀ is its probability under the
+    null. The total count is n.
 
     Parameters
     ----------

@@ -84,7 +84,7 @@ def sample_size_for(
     >>> umpbt.sample_size_for(umpbt.CohensD, [0.2, 0.5])
     array([199,  34])
 
-    A binomial test first has 80% power with 158 trials, but keeps it only from 169:
+    A binomial test of 0.5 against a true 0.6 first has 80% power with 158 trials, but keeps it only from 169:
 
     >>> options = {"p0": 0.5, "alpha": 0.05, "alternative": "greater"}
     >>> print(umpbt.sample_size_for(umpbt.Binomial, 0.6, **options))

@@ -31,7 +31,8 @@ def sequential_boundaries(plan: SequentialDesign, y: ArrayLike | None = None, *,
     plan : SequentialDesign
         The looks and the rule.
     y : array_like, optional
-        The statistics so far of one trial, or of up to 100, as for `SequentialDesign.test`. Each is drawn to its stop.
+        The statistics so far of one trial, or of up to 100, as for `umpbt.SequentialDesign.test`. Each is drawn to its
+        stop.
     ax : matplotlib.axes.Axes, optional
         Where to draw.
 

@@ -38,13 +38,13 @@ def rates(
     Parameters
     ----------
     study : Study
-        From `simulate_study`, `simulate`, `simulate_tables` or `read_study`.
+        From `umpbt.simulate_study`, `umpbt.simulate`, `umpbt.simulate_tables` or `umpbt.read_study`.
     x : str, optional
         The condition along the axis; by default the one with the most levels.
     where : dict, optional
         Draw only the points at which each of these conditions has this label, as for one panel of a figure.
     rate : str, default "rate"
-        Which rate to draw, as in `Study.interval`.
+        Which rate to draw, as in `umpbt.Study.interval`.
     ax : matplotlib.axes.Axes, optional
         Where to draw.
 

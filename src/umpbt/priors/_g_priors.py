@@ -144,7 +144,7 @@ def _critical_root(form: StandardForm, alternative: Alternative, log_gamma: Floa
 class ZellnerSiow(NormalOnEffects):
     """Zellner and Siow's prior: a Cauchy distribution of the standardised effects, multivariate if there are several.
 
-    It is `GPrior` with g = n · scale² / χ²₁, so it needs a model with a sample size. On `CohensD` it is `Cauchy`.
+    It is `GPrior` with g = n · scale² / χ²₁, so it needs a model with a sample size. On `umpbt.CohensD` it is `Cauchy`.
 
     Parameters
     ----------

@@ -105,8 +105,7 @@ class Simulation(Study):
 class TableSimulation(Simulation):
     """The simulated operating characteristics of a χ² test on tables. `simulate_tables` makes one.
 
-    It has the attributes of a `Simulation`, where `design` is that of a table which lost no row or
-    column, and `theta` is the asymptotic non-centrality n·w².
+    Its `design` is that of a table which lost no row or column, and its `theta` is the asymptotic non-centrality n·w².
 
     Attributes
     ----------

@@ -385,7 +385,23 @@ class ModelContract(Parameterised, ABC):
         return evaluate(_core.log_mixture, (self.log_g(y, -theta), self.log_g(y, theta), 0.0))
 
     def match_mirrored(self, alpha: Float) -> Match | None:
-        """Hook, optional, for a symmetric model: the upper half of the two-sided test of level α, or None to search."""
+        """Hook, optional, for a symmetric model: the upper half of the two-sided test of level α.
+
+        Parameters
+        ----------
+        alpha : float or ndarray
+            The level of both tails together.
+
+        Returns
+        -------
+        tuple or None
+            A named tuple like that of `match`, for θ above the null. The default is None, which leaves it to a search.
+
+        Examples
+        --------
+        >>> print(f"{umpbt.StudentT(18).match_mirrored(np.float64(0.05)).critical:.3f}")
+        2.101
+        """
         return None
 
     def draw_cost(self, points: int) -> int:

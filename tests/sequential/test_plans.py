@@ -260,3 +260,16 @@ def test_the_least_last_look_is_the_first_with_the_power(model, theta, options):
 def test_a_power_out_of_reach(theta, looks, message):
     with pytest.raises(ValueError, match=message):
         sequential_sample_size(NormalMean, theta, looks, **GREATER)
+
+
+def test_labels_that_contradict_the_looks_are_refused():
+    plan = umpbt.sequential_design(umpbt.NormalMean, [10, 20, 30])
+    log = {"n": [10, 20], "mean": [0.1, 1.5]}
+    for frame in pd.DataFrame(log), pl.DataFrame(log):
+        with pytest.raises(ValueError, match="column 'n'"):
+            plan.test(frame)
+    means = pd.DataFrame(log).set_index("n")["mean"]
+    assert (plan.test(means).decision, plan.test(means).n) == ("reject", 20)
+    for wrong in means.iloc[::-1], means.iloc[1:]:
+        with pytest.raises(ValueError, match="must be the looks so far"):
+            plan.test(wrong)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from umpbt import _core
 from umpbt._interop.frames import tidy_frame
-from umpbt._interop.labels import fit_to_shape, labels_of
+from umpbt._interop.labels import Axis, fit_to_shape, labels_of
 from umpbt._support.arrays import as_floats
 from umpbt._support.evaluate import evaluate
 from umpbt._support.immutable import Immutable, lazy
@@ -74,6 +74,9 @@ class SequentialOutcome(Immutable):
                 f"y must have from 1 to {len(looks)} statistics along its last axis, one for each look so far, "
                 f"but has {paths.shape[-1]}"
             )
+        labels = labels_of(y)
+        if labels:
+            _require_looks(labels[-1], looks[: paths.shape[-1]])
         look, outcome, last_in = _follow(model, rule.boundaries, paths)
         statistic = np.take_along_axis(paths, look[..., None], -1)[..., 0]
         self._set(
@@ -84,7 +87,7 @@ class SequentialOutcome(Immutable):
             _model=model,
             _alternative=alternative,
             _rule=rule,
-            _labels=fit_to_shape(labels_of(y)[:-1], look.shape),
+            _labels=fit_to_shape(labels[:-1], look.shape),
             _outcome=outcome,
             _last_in=last_in,
             _paths=paths[..., : np.max(look, initial=0) + 1].copy(),
@@ -179,6 +182,17 @@ class SequentialOutcome(Immutable):
             return each[0]
         lower, upper = (np.where(look <= last, side, -np.inf) for side, last in zip(each, self._last_in, strict=True))
         return np.maximum(lower, upper)
+
+
+def _require_looks(axis: Axis, looks: FloatArray) -> None:
+    """Refuse a last axis whose labels say that it does not hold the statistics of these looks, in order."""
+    if axis.index is None:
+        return
+    found = list(axis.index)
+    if any(isinstance(label, str) and label == "n" for label in found):
+        raise ValueError("y has a column 'n', which would be read as a statistic; give the statistics' column alone")
+    if axis.name == "n" and found != looks.tolist():
+        raise ValueError(f"y is labelled by n, so its labels must be the looks so far, {show(looks)}, not {found[:20]}")
 
 
 def _follow(model: Supported, boundaries: Boundaries, paths: FloatArray) -> tuple[Any, Any, Any]:

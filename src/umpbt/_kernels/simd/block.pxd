@@ -12,6 +12,9 @@ from umpbt._kernels.simd.vector cimport (
     vec,
 )
 
+cdef enum:
+    MAX_WAYS = 3
+
 ctypedef mask (*Test)(vec x) noexcept nogil
 
 
@@ -212,19 +215,69 @@ cdef inline void run_where(Kernel kernel, const Block* block, const mask* where)
     block.workspace.top = top
 
 
+cdef inline void run_sorted(const Block* block, int ways, const Kernel* kernel, const mask** where) noexcept nogil:
+    """Deal every element to one of several kernels, in a single pass over each operand. The masks do not overlap."""
+    cdef Block[MAX_WAYS] part
+    cdef (double*)[MAX_WAYS] cursor
+    cdef Py_ssize_t i, room = (block.count + 1) * sizeof(vec)  # `pack` and `unpack` touch a whole vector
+    cdef int k, way
+    cdef vec x
+    cdef mask here
+    cdef char* top = block.workspace.top
+    for way in range(ways):
+        part[way] = block[0]
+    for k in range(block.inputs):
+        column = block.arg[k]
+        if not varies(column):
+            continue
+        for way in range(ways):
+            part[way].arg[k].data = cursor[way] = <double*>reserve(block.workspace, room)
+        for i in range(block.count):
+            x = at(column, i)
+            for way in range(ways):
+                here = where[way][i]
+                pack(cursor[way], here, x)
+                cursor[way] += tally(here)
+        for way in range(ways):
+            part[way].count = (cursor[way] - part[way].arg[k].data + LANES - 1) // LANES
+            store(cursor[way], splat(part[way].arg[k].data[0]))  # spare lanes repeat a real element
+    for way in range(ways):
+        for k in range(block.outputs):
+            part[way].out[k] = <double*>reserve(block.workspace, room)
+        if part[way].count:
+            run(kernel[way], &part[way])
+    for k in range(block.outputs):
+        out = result(block, k)
+        for way in range(ways):
+            cursor[way] = part[way].out[k]
+        for i in range(block.count):
+            x = splat(0)
+            for way in range(ways):
+                here = where[way][i]
+                x = unpack(cursor[way], here, x)
+                cursor[way] += tally(here)
+            out[i] = x
+    block.workspace.top = top
+
+
+cdef inline routine run_split(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
+    """`run_sorted` for two kernels."""
+    elsewhere = masks(block)
+    cdef Py_ssize_t i, count = block.count
+    for i in range(count):
+        elsewhere[i] = ~where[i]
+    run_sorted(block, 2, [if_true, if_false], [where, elsewhere])
+
+
 cdef inline void run_either(Kernel if_true, Kernel if_false, const Block* block, const mask* where) noexcept nogil:
     """Sort the block's elements between two kernels, neither of which sees the other's."""
-    elsewhere = masks(block)
-    cdef Py_ssize_t i, chosen = count_where(block, where)
+    cdef Py_ssize_t chosen = count_where(block, where)
     if chosen == 0:
         run(if_false, block)
     elif ONE_ELEMENT or chosen == block.count * LANES:
         run(if_true, block)
     else:
-        for i in range(block.count):
-            elsewhere[i] = ~where[i]
-        run_where(if_true, block, where)
-        run_where(if_false, block, elsewhere)
+        run_split(if_true, if_false, block, where)
 
 
 cdef inline bint is_most(const Block* block, Py_ssize_t chosen) noexcept nogil:
@@ -242,34 +295,33 @@ cdef inline void run_mostly(Kernel if_true, Kernel if_false, const Block* block,
         run(if_false, block)
         if chosen:
             run_where(if_true, block, where)
-    else:
-        if is_most(block, chosen):
-            run(if_true, block)
-        else:
-            run_where(if_true, block, where)
+    elif is_most(block, chosen):
+        run(if_true, block)
         if others:
             for i in range(block.count):
                 elsewhere[i] = ~where[i]
             run_where(if_false, block, elsewhere)
+    else:
+        run_split(if_true, if_false, block, where)
 
 
-cdef inline void run_among(
+cdef inline routine run_among(
     Kernel first, Kernel second, Kernel third, const Block* block, const mask* in_first, const mask* in_second
 ) noexcept nogil:
     """`run_mostly` for three kernels. Each element goes to the earliest that claims it, and is packed only once."""
     for_second, for_third = masks(block), masks(block)
-    cdef Py_ssize_t i
-    if not anywhere(block, in_second):
-        run_mostly(first, third, block, in_first)
-        return
-    for i in range(block.count):
+    cdef Py_ssize_t i, count = block.count
+    cdef mask seconds = nowhere(), thirds = nowhere()
+    for i in range(count):
         for_second[i], for_third[i] = ~in_first[i] & in_second[i], ~(in_first[i] | in_second[i])
-    if ONE_ELEMENT or not anywhere(block, for_third):
+        seconds |= for_second[i]
+        thirds |= for_third[i]
+    if not any_lane(seconds):
+        run_mostly(first, third, block, in_first)
+    elif ONE_ELEMENT or not any_lane(thirds):
         run_mostly(first, second, block, in_first)
     else:
-        run_where(first, block, in_first)
-        run_where(second, block, for_second)
-        run_where(third, block, for_third)
+        run_sorted(block, 3, [first, second, third], [in_first, for_second, for_third])
 
 
 cdef inline void run_by(Test test, Column column, Kernel if_true, Kernel if_false, const Block* block) noexcept nogil:

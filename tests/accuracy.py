@@ -45,22 +45,24 @@ def sizes(rng, n):
 
 
 def series_seam(rng, b):
-    """z² near where the power series gives way to Debye's expansion."""
+    """z², or v² + z², near where the power series gives way to Debye's expansion."""
     return near(rng, 700 + 28 * b)
 
 
 def factor_seam(rng, b):
     """z² near where any method for log ₀F₁ gives way to the next."""
-    return np.where(b == 0.5, near(rng, np.full(len(b), 400.0)), either(rng, series_seam(rng, b), near(rng, 4 * b * b)))
+    ordinary = either(rng, series_seam(rng, b), near(rng, (2 * b + 1) ** 2))
+    return np.where(b == 0.5, near(rng, np.full(len(b), 400.0)), ordinary)
 
 
 def factor_degrees(rng, n):
-    return either(rng, *[degrees(rng, n)] * 6, near(rng, np.full(n, 48.0)), np.ones(n))
+    return either(rng, *[degrees(rng, n)] * 6, near(rng, np.full(n, 34.0)), np.ones(n))
 
 
 def bessel_points(rng, n):
     b = degrees(rng, n) / 2
-    return b - 1, either(rng, sizes(rng, n), np.sqrt(series_seam(rng, b)), b * log_uniform(rng, 0.01, 100, n))
+    seam = np.sqrt(np.abs(series_seam(rng, b) - (b - 1) ** 2))
+    return b - 1, either(rng, sizes(rng, n), seam, b * log_uniform(rng, 0.01, 100, n))
 
 
 def hyp0f1_points(rng, n):

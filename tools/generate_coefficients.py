@@ -7,7 +7,7 @@ Every table is a least-squares fit, at Chebyshev nodes, to values from mpmath.
 
 import operator
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, islice, product
 from pathlib import Path
 
@@ -20,17 +20,18 @@ SERIES_REACH = 700
 SERIES_SLOPE = 28
 SERIES_TERMS = 28
 SERIES_EXACT = 6  # the first terms, which keep their weight of 1
-# From b = HIGH_ORDER_FROM on, one polynomial serves up to z = HIGH_ORDER_REACH·b.
-HIGH_ORDER_FROM = 24
+# From b = HIGH_ORDER_FROM on, one polynomial serves up to z = HIGH_ORDER_REACH·(b + ½), which is beyond that.
+HIGH_ORDER_FROM = 17
 HIGH_ORDER_REACH = 2
-HIGH_ORDER_CENTRE = 1.5
-HIGH_ORDER_LENGTHS = [8, 8, 8, 8, 8, 8, 8, 8, 7, 7, 7, 7, 7, 6, 4]  # powers of 1/b beside each power of u
+HIGH_ORDER_CENTRE = 1.375
+HIGH_ORDER_POLE = 0.5
+HIGH_ORDER_LENGTHS = [8, 8, 8, 8, 8, 8, 8, 8, 7, 7, 7, 6, 4, 2, 1, 1]  # powers of h beside each power of u
 COSH_HALVINGS = 4
 COSH_REACH = 20
 STIRLING_FROM = 8
 TEMME_FROM = 20
 ERFC_CENTRE = 3
-DEBYE_LENGTHS = [2, 3, 4, 5, 6, 7, 8, 8, 7]  # powers of q beside each power of t
+DEBYE_LENGTHS = [2, 3, 4, 5, 6, 7, 8, 9, 9]  # powers of q beside each power of t
 DEBYE_ROWS = max(i + 2 * length - 1 for i, length in enumerate(DEBYE_LENGTHS))
 TEMME_LENGTHS = [8, 8, 8, 7, 7, 6, 6, 5, 5, 4, 4, 3, 2, 2, 1, 1]  # powers of 1/a beside each power of η
 
@@ -161,37 +162,42 @@ def erfc_root_rest(u: mpf) -> mpf:
     return mp.findroot(lambda x: mp.log(mp.erfc(x)) + level, level * u) / (level * u)
 
 
-def debye_samples() -> tuple[list[Sample], list[Sample]]:
-    """C(t, q) and E(t, q) of bessel_debye.pxd, beyond the series' reach."""
-    logs, ratios = [], []
+def debye_points(order_weight: int) -> Iterator[tuple[mpf, mpf, mpf]]:
+    """Points (v, z, s) at which z² + order_weight·v² is beyond the series' reach."""
     for q, share in product(nodes(0, 1, 30), nodes(0, 1, 16)):
-        p = mp.sqrt(q)
-        half_slope = SERIES_SLOPE * p / 2
-        least = (half_slope + mp.sqrt(half_slope**2 + SERIES_REACH * (1 - q))) / (1 - q)
-        s = least / share
-        v, z, t = p * s, mp.sqrt(1 - q) * s, 1 / s
-        ratio, log_iv = bessel(v, z)
-        rest = log_iv - s + v * mp.log((v + s) / z) + mp.log(2 * mp.pi * s) / 2
-        logs.append((t, q, rest / t, t))
-        ratios.append((t, q, ((1 / (v + s) - ratio / z) / t**2 - 0.5) / t, 2 * t**2))
-    return logs, ratios
+        half_slope, weight = SERIES_SLOPE * mp.sqrt(q) / 2, 1 - q + order_weight * q
+        s = (half_slope + mp.sqrt(half_slope**2 + SERIES_REACH * weight)) / weight / share
+        yield mp.sqrt(q) * s, mp.sqrt(1 - q) * s, s
 
 
-def bessel(v: mpf, z: mpf) -> tuple[mpf, mpf]:
-    """I_{v+1}(z) / I_v(z) and log I_v(z)."""
-    value = mp.besseli(v, z, maxterms=10**7, maxprec=10**6)
-    return mp.besseli(v + 1, z, maxterms=10**7, maxprec=10**6) / value, mp.log(value)
+def debye_log_sample(v: mpf, z: mpf, s: mpf) -> Sample:
+    """C(t, q) of bessel_debye.pxd."""
+    log_iv = mp.log(bessel(v, z))
+    rest = log_iv - s + v * mp.log((v + s) / z) + mp.log(2 * mp.pi * s) / 2
+    size = min(z - log_iv, max(z, abs(log_iv)))  # against which log_ive and log_iv measure their errors
+    return 1 / s, (v / s) ** 2, rest * s, 1 / (s * size)
+
+
+def debye_ratio_sample(v: mpf, z: mpf, s: mpf) -> Sample:
+    """E(t, q) of bessel_debye.pxd."""
+    ratio = bessel(v + 1, z) / bessel(v, z)
+    return 1 / s, (v / s) ** 2, ((1 / (v + s) - ratio / z) * s**2 - 0.5) * s, 2 / s**2
+
+
+def bessel(v: mpf, z: mpf) -> mpf:
+    """I_v(z)."""
+    return mp.besseli(v, z, maxterms=10**7, maxprec=10**6)
 
 
 def high_order_samples() -> list[Sample]:
-    """P(u, 1/b) of bessel_high_order.pxd."""
+    """P(u, h) of bessel_high_order.pxd."""
     samples = []
-    ends = [(s - HIGH_ORDER_CENTRE) / (s + HIGH_ORDER_CENTRE) for s in (mpf(1), mp.hypot(1, HIGH_ORDER_REACH))]
-    for u, inverse in product(nodes(*ends, 32), nodes(0, mpf(1) / HIGH_ORDER_FROM, 14)):
-        b, s = 1 / inverse, HIGH_ORDER_CENTRE * (1 + u) / (1 - u)
-        z2 = (s * s - 1) * b * b
-        rest = mp.log(mp.hyp0f1(b, z2 / 4, maxterms=10**6)) * b / z2
-        samples.append((u, inverse, rest, 1 / rest))
+    ends = [(s - HIGH_ORDER_CENTRE) / (s + HIGH_ORDER_POLE) for s in (mpf(1), mp.hypot(1, HIGH_ORDER_REACH))]
+    for u, h in product(nodes(*ends, 32), nodes(0, 1 / mpf(HIGH_ORDER_FROM + 0.5), 14)):
+        s = (HIGH_ORDER_CENTRE + HIGH_ORDER_POLE * u) / (1 - u)
+        z2 = (s * s - 1) / (h * h)
+        rest = mp.log(mp.hyp0f1(1 / h - 0.5, z2 / 4, maxterms=10**6)) / (z2 * h)
+        samples.append((u, h, rest, 1 / rest))
     return samples
 
 
@@ -211,7 +217,8 @@ def temme_samples() -> list[Sample]:
 def main() -> None:
     """Write the file."""
     mp.dps = 90
-    logs, ratios = debye_samples()
+    logs = [debye_log_sample(*point) for point in debye_points(order_weight=1)]
+    ratios = [debye_ratio_sample(*point) for point in debye_points(order_weight=0)]
     surfaces = [
         surface("DEBYE_LOG", debye_rows("DEBYE_LOG", logs)),
         surface("DEBYE_RATIO", debye_rows("DEBYE_RATIO", ratios)),
@@ -228,6 +235,7 @@ def main() -> None:
         constant("HIGH_ORDER_FROM", float(HIGH_ORDER_FROM)),
         constant("HIGH_ORDER_REACH", float(HIGH_ORDER_REACH)),
         constant("HIGH_ORDER_CENTRE", HIGH_ORDER_CENTRE),
+        constant("HIGH_ORDER_POLE", HIGH_ORDER_POLE),
         constant("COSH_REACH", float(COSH_REACH)),
         *series_steps(),
         *curve("COSH", cosh_rest, 0, COSH_REACH**2, 8),

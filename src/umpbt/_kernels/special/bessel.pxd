@@ -1,10 +1,12 @@
 # log I_v(z), I_{v+1}(z) / I_v(z) and L = log 0F1(; b; z^2 / 4), with b = v + 1.
 #
 #     z^2 <= SERIES_REACH + SERIES_SLOPE b     the power series                       bessel_series.pxd
-#     L for a large b, z <= 2 b                one polynomial, in its place           bessel_high_order.pxd
+#     L for a large b, z <= 2 b + 1            one polynomial, in its place           bessel_high_order.pxd
 #     above                                    Debye's expansion                      bessel_debye.pxd
 #     z or v vast (above 1e75)                 its leading term, scaled so that no square overflows
 #     b = 1/2                                  L = log cosh z
+#
+# For log I_v, Debye's expansion takes over sooner: once v^2 + z^2 passes the series' bound.
 
 from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, M_LN2, NAN
@@ -15,12 +17,12 @@ from umpbt._kernels.generated.coefficients cimport (
 from umpbt._kernels.simd.abi cimport Block, Kernel
 from umpbt._kernels.simd.block cimport (
     arguments, at, bind, call, distinct, inputs, like, look_ahead, masks, outputs, result, run_among, run_by, run_if,
-    run_mostly, scratch, shared, varies, varying,
+    run_mostly, run_where, scratch, shared, varies, varying,
 )
 from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, hypot, is_number, log, log1p, log1p_normal, log_ratio
 from umpbt._kernels.simd.polynomial cimport polynomial
 from umpbt._kernels.simd.vector cimport (
-    any_lane, at_least, at_most, equal, fabs, fma, greater, less, mask, minimum, nowhere, routine, select, splat, sqrt,
+    any_lane, at_least, at_most, equal, fabs, fma, greater, less, mask, maximum, minimum, routine, select, splat, sqrt,
     vec,
 )
 from umpbt._kernels.special.bessel_debye cimport debye_iv_ratio, debye_log_0f1, debye_log_iv
@@ -82,28 +84,27 @@ cdef inline vec near_reach(vec b) noexcept nogil:
 cdef inline routine ordinary_log_0f1(const Block* block) noexcept nogil:
     b, p, q = arguments(block)[:3]
     value = result(block, 0)
-    reach, z2 = scratch(block), scratch(block)
+    z2 = scratch(block)
     high, far = masks(block), masks(block)
-    cdef mask any_far = nowhere()
+    cdef vec reach = near_reach(at(b, 0)), largest = splat(0)
     cdef Block squared
-    cdef Py_ssize_t i
-    for i in range(distinct(block, b)):
-        reach[i] = near_reach(at(b, i))
-    for i in range(block.count):
-        z2[i] = at(p, i) * at(q, i)
-        far[i] = greater(z2[i], at(like(reach, b), i))
-        any_far |= far[i]
+    cdef Py_ssize_t i, count = block.count
     bind(&squared, block, inputs(b, varying(z2)), outputs(value))
-    if not any_lane(any_far):
-        near_log_0f1(&squared)
-        return
+    for i in range(count):
+        z2[i] = at(p, i) * at(q, i)
+        largest = maximum(largest, z2[i])
+        if varies(b):
+            high[i], far[i] = is_high_order(at(b, i)), greater(z2[i], near_reach(at(b, i)))
     if varies(b):
-        for i in range(block.count):
-            high[i] = is_high_order(at(b, i))
         run_among(debye_log_0f1, high_order_log_0f1, series_log_0f1, &squared, far, high)
-    else:
+    elif any_lane(greater(largest, reach)):
+        for i in range(count):
+            far[i] = greater(z2[i], reach)
         run_mostly(debye_log_0f1, near_log_0f1, &squared, far)
-    run_if(is_vast, varying(z2), vast_log_0f1, block)
+    else:
+        near_log_0f1(&squared)
+    if any_lane(is_vast(largest)):
+        run_if(is_vast, varying(z2), vast_log_0f1, block)
 
 
 cdef inline vec cosh_excess(vec z2) noexcept nogil:
@@ -152,19 +153,30 @@ cdef inline routine log_hyp0f1(const Block* block) noexcept nogil:
         value[i] = select(is_parameter(at(b, i)) & at_least(at(x, i), 0), value[i], NAN)
 
 
-cdef inline routine by_region(const Block* block, Kernel series, Kernel debye, Kernel leading) noexcept nogil:
-    """Run a function of (v, x, ...) by the right method. Outside the domain it is handed NaN for x."""
+cdef inline routine by_region(
+    const Block* block, Kernel series, Kernel debye, Kernel leading, double order_weight
+) noexcept nogil:
+    """Run a function of (v, x, ...) by the right method. Outside the domain it is handed NaN for x.
+
+    The series serves while x^2 + order_weight v^2 is within its reach, and where x is so small that v / x may overflow.
+    """
     v, x = arguments(block)[:2]
-    z, s2 = scratch(block), scratch(block)
+    z = scratch(block)
     far = masks(block)
     cdef Block checked = block[0]
+    cdef vec x2, largest = splat(0)
     cdef Py_ssize_t i
     for i in range(block.count):
         z[i] = select(greater(at(v, i), -1) & at_most(at(v, i), DBL_MAX) & at_least(at(x, i), 0), at(x, i), NAN)
-        far[i], s2[i] = greater(z[i] * z[i], series_reach(at(v, i) + 1.0)), fma(at(v, i), at(v, i), z[i] * z[i])
+        x2 = z[i] * z[i]
+        largest = maximum(largest, fma(at(v, i), at(v, i), x2))
+        far[i] = greater(x2, 1e-200) & greater(fma(order_weight * at(v, i), at(v, i), x2), series_reach(at(v, i) + 1.0))
     checked.arg[1] = varying(z)
     run_mostly(debye, series, &checked, far)
-    run_if(is_vast, varying(s2), leading, &checked)
+    if any_lane(is_vast(largest)):
+        for i in range(block.count):
+            far[i] = is_vast(fma(at(v, i), at(v, i), z[i] * z[i]))
+        run_where(leading, &checked, far)
 
 
 cdef inline vec leading_log_iv(vec v, vec z, mask scaled) noexcept nogil:
@@ -197,7 +209,7 @@ cdef inline void scaled_log_iv(const Block* block, vec scaled) noexcept nogil:
     v, z = arguments(block)[:2]
     cdef Block extended
     bind(&extended, block, inputs(v, z, shared(&scaled)), outputs(result(block, 0)))
-    by_region(&extended, series_log_iv, debye_log_iv, vast_log_iv)
+    by_region(&extended, series_log_iv, debye_log_iv, vast_log_iv, order_weight=1)
 
 
 cdef inline routine log_iv(const Block* block) noexcept nogil:
@@ -212,4 +224,4 @@ cdef inline routine log_ive(const Block* block) noexcept nogil:
 
 cdef inline routine iv_ratio(const Block* block) noexcept nogil:
     """(v, z) -> I_{v+1}(z) / I_v(z)."""
-    by_region(block, series_iv_ratio, debye_iv_ratio, vast_iv_ratio)
+    by_region(block, series_iv_ratio, debye_iv_ratio, vast_iv_ratio, order_weight=0)

@@ -1,4 +1,4 @@
-# Bessel quantities from Debye's uniform expansion (DLMF 10.41.3), beyond the power series' reach.
+# Bessel quantities from Debye's uniform expansion (DLMF 10.41.3), beyond the power series' region.
 # With s = sqrt(v^2 + z^2), t = 1 / s and q = (v t)^2,
 #
 #     log I_v(z) = s - v log((v + s) / z) - log(2 pi s) / 2 + t C(t, q),
@@ -31,7 +31,7 @@ cdef inline vec sum_rows(const vec* row, vec v2, vec t) noexcept nogil:
     cdef vec q = v2 * t2
     cdef vec[2] chain
     cdef int n
-    chain[0], chain[1] = row[DEBYE_ROWS - 2], row[DEBYE_ROWS - 1]
+    chain[DEBYE_ROWS % 2], chain[1 - DEBYE_ROWS % 2] = row[DEBYE_ROWS - 2], row[DEBYE_ROWS - 1]
     for n in range(DEBYE_ROWS - 3, -1, -1):
         chain[n % 2] = fma(chain[n % 2], q if n + 2 >= DEBYE_ORDER else t2, row[n])
     return t * fma(chain[1], t, chain[0])
@@ -138,5 +138,6 @@ cdef inline routine debye_iv_ratio(const Block* block) noexcept nogil:
         ratio[i] = at(z, i) / (at(v, i) + s)
     for i in range(block.count):
         v2 = capped_square(at(v, i))
-        debye_ratio_rows(row, v2)
+        if i < distinct(block, v):
+            debye_ratio_rows(row, v2)
         ratio[i] = fma(-(sum_rows(row, v2, t[i]) + 0.5) * t[i], at(z, i) * t[i], ratio[i])

@@ -6,10 +6,11 @@
 from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, M_SQRT2, NAN
 
+from umpbt._kernels.chi2.argument cimport quick_argument
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.roots.brent cimport find_root, widen_down, widen_up
 from umpbt._kernels.simd.abi cimport Block
-from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
+from umpbt._kernels.simd.block cimport arguments, at, bind, call, inputs, outputs, result, run, run_if, scratch, varying
 from umpbt._kernels.simd.elementary cimport expm1, is_finite, is_nan, is_number, is_positive, log_ratio
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, equal, fma, less, mask, maximum, minimum, routine, select, splat, sqrt, vec,
@@ -62,23 +63,37 @@ cdef inline routine boundary_residual(const Block* block) noexcept nogil:
         error[i] = error[i] / at(target, i) - 1.0
 
 
+cdef inline routine bracketed_argument(const Block* block) noexcept nogil:
+    """(b, target) -> the z with L(z) = target, by Brent's method. It is infinite if it overflows."""
+    b, target = arguments(block)[:2]
+    z = result(block, 0)
+    lower, upper = scratch(block), scratch(block)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        lower[i] = widen_down(least_argument(at(b, i), at(target, i)))
+        upper[i] = widen_up(greatest_argument(at(b, i), at(target, i)))
+    find_root(boundary_residual, block, varying(lower), varying(upper), inputs(b, target), z)
+    for i in range(block.count):
+        z[i] = select(equal(upper[i], DBL_MAX) & is_nan(z[i]), INFINITY, z[i])
+
+
 cdef inline routine chi2_boundary(const Block* block) noexcept nogil:
     """(theta, df, log gamma) -> r(theta)."""
     theta, df, log_gamma = arguments(block)[:3]
     boundary = result(block, 0)
-    target, lower, upper, z = scratch(block), scratch(block), scratch(block), scratch(block)
-    cdef vec root, value, linear
+    target, z = scratch(block), scratch(block)
+    cdef Block equation
+    cdef vec value, linear
     cdef Py_ssize_t i
     b = half_df(block, df)
     for i in range(block.count):
         target[i] = fma(0.5, at(theta, i), at(log_gamma, i))
-        lower[i] = widen_down(least_argument(at(b, i), target[i]))
-        upper[i] = widen_up(greatest_argument(at(b, i), target[i]))
-    find_root(boundary_residual, block, varying(lower), varying(upper), inputs(b, varying(target)), z)
+    bind(&equation, block, inputs(b, varying(target)), outputs(z))
+    run(quick_argument, &equation)
+    run_if(is_nan, varying(z), bracketed_argument, &equation)
     for i in range(block.count):
-        root = z[i] / sqrt(at(theta, i))
-        # No root within the largest bracket: r >= z^2 / DBL_MAX overflows too.
-        value = select(equal(upper[i], DBL_MAX) & is_nan(root), INFINITY, root * root)
+        value = z[i] / sqrt(at(theta, i))
+        value *= value
         # L = z^2 / 4b to the last bit at a target below 1e-17, where z^2 might underflow.
         linear = at(df, i) * maximum(fma(2, at(log_gamma, i) / at(theta, i), 1), 0)
         value = select(less(target[i], 1e-17), linear, value)

@@ -2,6 +2,8 @@
 
 import pickle
 from collections import defaultdict
+from dataclasses import make_dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -40,10 +42,10 @@ def of_normal_draws(method, **options):
     return umpbt.simulate_study(lambda rng, size: rng.normal(1, 2, size), {"m": method}, rng=1, **options)
 
 
-def of_values(values, method=lambda x: x):
+def of_values(values, method=lambda x: x, gamma=3):
     """The study whose one batch is these values."""
     count = len(values)
-    return umpbt.simulate_study(lambda rng, size: values, {"m": method}, replicates=count, batch=count, gamma=3)
+    return umpbt.simulate_study(lambda rng, size: values, {"m": method}, replicates=count, batch=count, gamma=gamma)
 
 
 def test_rates_agree_with_the_non_central_t():
@@ -107,11 +109,12 @@ def test_quantiles_hold_across_batches_and_whole_numbers_are_exact():
 
     def method(z):
         drawn.append(z**3)
-        return z**3, {"whole": np.round(50 * z)}
+        return z**3, {"whole": np.round(50 * z), "tiny": 1e-6 * z**3}
 
     study, q = of_normal_draws(method, gamma=3, replicates=100_000), np.linspace(0, 1, 41)
     exact = np.quantile(np.concatenate(drawn), q, method="inverted_cdf")
     assert np.all(abs(study.log_bf_quantile(q)[:, 0] - exact) < np.maximum(1, abs(exact)) / 256)
+    assert_allclose(study.quantile("tiny", q)[:, 0], 1e-6 * exact, rtol=1 / 256, atol=1e-12)
     assert_array_equal(study.quantile("whole", q[:-1])[:, 0], np.round(50 * np.cbrt(exact[:-1])))
 
 
@@ -166,6 +169,8 @@ def test_levels_of_any_kind():
     assert_array_equal(frame.rate > 0.5, frame.errors == "wide")
     assert study.to_frame("polars")["lag"].to_list()[:2] == [None, 2]
     assert "(0.0, 1.0)" in repr(study)
+    mixed = umpbt.simulate_study(lambda rng, size, k: rng.random(size), {"m": lambda u, k: u > 0}, {"k": ["auto", 1]})
+    assert mixed.to_frame("polars")["k"].to_list() == ["auto", "1"]
 
 
 @pytest.mark.parametrize(
@@ -229,13 +234,17 @@ def test_a_methods_own_summaries():
     assert "mean estimate" in repr(study)
 
 
+Sample = make_dataclass("Sample", ["array"], slots=True)
+
+
 def test_batches_grow_to_a_megabyte_of_data_unless_they_are_set():
     def sizes(**options):
         asked = []
 
         def draw(rng, size):
             asked.append(size)
-            return {"x": np.zeros((size, 500)), "rest": (pd.DataFrame(np.zeros((size, 11))), [0] * size)}
+            held = SimpleNamespace(array=np.zeros((size, 100))), Sample(np.zeros((size, 100)))
+            return {"x": np.zeros((size, 300)), "rest": (pd.DataFrame(np.zeros((size, 11))), [0] * size, *held)}
 
         umpbt.simulate_study(draw, {"m": lambda data: data["x"][:, 0] > 0}, replicates=2000, **options)
         return asked
@@ -329,6 +338,8 @@ def test_a_sequential_test_agrees_with_its_recursion():
     rates = plan.evidence_rates([0, 0.5])
     assert_allclose([study.rate[:, 0], study.for_null[:, 0]], [rates.for_alternative, rates.for_null], atol=0.007)
     assert_allclose(study.mean("n")[:, 0], plan.expected_n([0, 0.5]), atol=0.12)
+    unfinished = of_values(np.array([[0.4], [3]]), plan.test, gamma=None)
+    assert (unfinished.rate, unfinished.failed) == (0.5, 1)
 
 
 def test_pooled_studies_are_a_result_too():

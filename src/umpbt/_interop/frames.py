@@ -35,7 +35,8 @@ def tidy_frame(columns: Mapping[str, ArrayLike], labels: Labels = (), backend: s
                 while name in keys or name in flat:
                     name += "_"
                 keys[name] = library.Series(values, strict=False).gather(places)
-    return library.DataFrame(keys | flat).fill_nan(None)
+    listed = {name: values.tolist() for name, values in flat.items() if values.dtype == object}
+    return library.DataFrame(keys | flat | listed, strict=False).fill_nan(None)
 
 
 def rows_of(native: Any) -> Iterator[dict[str, Any]]:

@@ -79,11 +79,11 @@ def _read_result(result: Any, log_gamma: float | None) -> Findings:
     log_bf = as_floats(result.final_log_bf if is_sequential else result.log_bf, "log_bf")
     if log_gamma is not None or not hasattr(result, "reject"):
         return judged(log_bf, _required(log_gamma))
-    if is_sequential:
-        for_null = np.asarray(result.accept)
+    if is_sequential:  # whose paths may end before it has decided
+        for_null, failed = np.asarray(result.accept), np.asarray(result.decision == "continue")
     else:
-        for_null = log_bf < -abs(getattr(result, "design", result).log_gamma)
-    return {"rate": np.asarray(result.reject, bool), "for_null": for_null, "failed": np.isnan(log_bf), "log_bf": log_bf}
+        for_null, failed = log_bf < -abs(getattr(result, "design", result).log_gamma), np.isnan(log_bf)
+    return {"rate": np.asarray(result.reject, bool), "for_null": for_null, "failed": failed, "log_bf": log_bf}
 
 
 def _required(log_gamma: float | None) -> float:

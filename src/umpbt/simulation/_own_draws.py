@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -75,9 +75,17 @@ def _is_like_its_copy(data: Any) -> bool:
 
 
 def _count_numbers(data: Any) -> int:
-    """How many numbers there are in arrays and frames, however those are nested."""
+    """How many numbers there are in arrays and frames, among containers or an object's attributes."""
     if isinstance(data, Mapping):
         return sum(map(_count_numbers, data.values()))
     if isinstance(data, (list, tuple)):
         return sum(map(_count_numbers, data))
-    return math.prod(getattr(data, "shape", ()))
+    if is_dataclass(data):
+        return sum(_count_numbers(getattr(data, field.name)) for field in fields(data))
+    if hasattr(data, "shape") or not hasattr(data, "__dict__"):
+        return _size(data)
+    return sum(map(_size, vars(data).values()))  # and no deeper, since objects may refer to one another
+
+
+def _size(array: Any) -> int:
+    return math.prod(getattr(array, "shape", ()))

@@ -171,7 +171,7 @@ class Study(Immutable):
         return np.fmax(self._share(name), self._arrange(self._totals.mean(name)))  # type: ignore[no-any-return]
 
     def quantile(self, name: str, q: ArrayLike) -> Float:
-        """The quantiles of a method's own summary, with the accuracy of `log_bf_quantile`.
+        """The quantiles of a method's own summary, each to within 1/256 of its size, or 1e-12 if that is more.
 
         Parameters
         ----------

@@ -46,11 +46,13 @@ def _read_tally(record: Record) -> Tally:
 
 def _summary_record(summary: Summary) -> Record:
     record = {"sums": np.array(summary.sums).tolist(), "not_finite": summary.not_finite.tolist()}
-    if summary.histogram:
-        record |= {"first_bin": summary.histogram.first, "bins": summary.histogram.counts.tolist()}
+    if histogram := summary.histogram:
+        record |= {"unit": histogram.unit, "first_bin": histogram.first, "bins": histogram.counts.tolist()}
     return record
 
 
 def _read_summary(record: Record) -> Summary:
-    histogram = Histogram(record["first_bin"], np.array(record["bins"], np.int64)) if "bins" in record else None
+    histogram = None
+    if "bins" in record:
+        histogram = Histogram(record["unit"], record["first_bin"], np.array(record["bins"], np.int64))
     return Summary(list(np.array(record["sums"], float)), np.array(record["not_finite"], np.int64), histogram)

@@ -17,6 +17,7 @@ SPARE_BINS = 512  # added beyond a number that falls outside, so that a histogra
 class Histogram:
     """Each row's counts, in the run of bins that starts at `first`. `binning.pyx` defines the bins."""
 
+    unit: float
     first: int
     counts: IntArray
 
@@ -44,7 +45,7 @@ class Histogram:
         counts = np.zeros((len(self.counts), max(self.stop, other.stop) - first), np.int64)
         for part in self, other:
             counts[:, part.first - first : part.stop - first] += part.counts
-        return Histogram(first, counts)
+        return Histogram(self.unit, first, counts)
 
 
 @dataclass
@@ -56,9 +57,9 @@ class Summary:
     histogram: Histogram | None
 
     @classmethod
-    def empty(cls, rows: int, binned: bool) -> Summary:
-        """A summary of nothing yet, which has quantiles if it is `binned`."""
-        histogram = Histogram(0, np.zeros((rows, 0), np.int64)) if binned else None
+    def empty(cls, rows: int, unit: float | None) -> Summary:
+        """A summary of nothing yet, which has quantiles if its histogram is given a unit."""
+        histogram = Histogram(unit, 0, np.zeros((rows, 0), np.int64)) if unit else None
         return cls([], np.zeros((rows, 3), np.int64), histogram)
 
     def add(self, values: FloatArray) -> None:
@@ -88,6 +89,7 @@ class Summary:
         """For each row and q, the least value with a share q at or below it, rounded to its bin's inner edge."""
         if self.histogram is None:
             raise ValueError("this grid was too large to keep quantiles for; split it, or pass keep_log_bf=True")
-        edges = np.r_[-np.inf, inner_edges(np.arange(self.histogram.first, self.histogram.stop)), np.inf, np.nan]
+        bins = np.arange(self.histogram.first, self.histogram.stop)
+        edges = np.r_[-np.inf, inner_edges(bins, self.histogram.unit), np.inf, np.nan]
         running = np.c_[self.not_finite[:, 0], self.histogram.counts, self.not_finite[:, 1]].cumsum(axis=1)
         return np.array([edges[np.searchsorted(row, np.maximum(q * row[-1], 1))] for row in running])

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from umpbt._support.typing import IntArray
 from umpbt.simulation._engine.summary import Summary
 
+FINE_UNIT = 2.0**-32  # of a histogram whose numbers have no natural scale, as log Bayes factors have
+
 Key: TypeAlias = tuple[int, str]  # a method's place in the study, and the name of something that it finds
 
 # What some replicates gave: arrays of flags or of numbers, with a row for each of the source's points and a column
@@ -33,7 +35,8 @@ class Tally:
         rows, size = next(iter(outcomes.values())).shape
         if not self.replicates:
             self.counts = {key: np.zeros(rows, np.int64) for key in outcomes if key in flags}
-            self.summaries = {key: Summary.empty(rows, binned) for key in outcomes if key not in flags}
+            units = {key: 1.0 if key[1] == "log_bf" else FINE_UNIT for key in outcomes if key not in flags}
+            self.summaries = {key: Summary.empty(rows, unit if binned else None) for key, unit in units.items()}
         self._require_alike(flags, outcomes.keys() - flags)
         for key, counts in self.counts.items():
             if rows > size:

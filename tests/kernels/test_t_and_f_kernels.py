@@ -61,7 +61,11 @@ def fitted_points():
         rng, near(rng, rng.choice([1.0, 20.0], POINTS)), *(log_uniform(rng, 1, top, POINTS) for top in (20, 1e3))
     )
     share = either(rng, near(rng, np.ones(POINTS)), rng.random(POINTS), log_uniform(rng, 1e-9, 1, POINTS))
-    z = rng.choice([-2, 2], POINTS) * share * np.sqrt(df + np.where(df < 20, 2.5, 0.5))
+    z = (
+        rng.choice([-2, 2], POINTS)
+        * share ** rng.choice([1, 1, -0.3], POINTS)
+        * np.sqrt(df + np.where(df < 20, 2.5, 0.5))
+    )
     t = share * np.sqrt(df * np.expm1(3))
     log_tails = [exact_f_logsf(mpf(each) ** 2, 1, its_df) for each, its_df in zip(t, df, strict=True)]
     return *with_truth(reference.t_log_bf, np.full(POINTS, np.inf), df, z)[1:], t, np.array(log_tails)

@@ -11,6 +11,10 @@
 # three. They fit the odd and even parts of log M, which are smooth in h = sqrt(1 + z^2 / 4 s):
 #
 #     log M - z^2 / 4 = z sqrt(s) P(v, df) + z^2 Q(v, df) / s,      v = (h - MGF_CENTRE) / (h + MGF_CENTRE).
+#
+# Few df go with large alternatives. So in that band one more polynomial R for each sign of z serves further out:
+#
+#     log M - max(z, 0)^2 / 2 = m log h + s R(1 / h^2 - 1/4, df),    m = df above 0, and -(df + 1) below.
 
 from libc.math cimport M_SQRT2
 
@@ -18,12 +22,13 @@ from umpbt._kernels.generated.expansions cimport (
     CHI_LOG, CHI_LOG_ROWS, CHI_LOG_STARTS, CHI_SLOPE, CHI_SLOPE_ROWS, CHI_SLOPE_STARTS,
 )
 from umpbt._kernels.generated.student_fits cimport (
-    FEW_CENTRE, FEW_EVEN_ROWS, FEW_ODD_ROWS, FEW_SHIFT, MANY_EVEN_ROWS, MANY_ODD_ROWS, MGF_CENTRE, few_even_rows,
-    few_odd_rows, many_even_rows, many_odd_rows,
+    FAR_ABOVE_ROWS, FAR_BELOW_ROWS, FEW_CENTRE, FEW_EVEN_ROWS, FEW_ODD_ROWS, FEW_SHIFT, MANY_EVEN_ROWS, MANY_ODD_ROWS,
+    MGF_CENTRE, far_above_rows, far_below_rows, few_even_rows, few_odd_rows, many_even_rows, many_odd_rows,
 )
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_among, run_where, scratch, shared, varying,
+    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_among, run_either, run_where, scratch,
+    shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport LEAST_ORDINARY, MOST_ORDINARY, MOST_SQUARABLE, exp, log1p_normal, log_normal
 from umpbt._kernels.simd.parity cimport parity_series
@@ -185,10 +190,41 @@ cdef inline routine many_df_chi_mgf(const Block* block) noexcept nogil:
     fit_chi_mgf(block, Band(False, 0.5))
 
 
+cdef inline routine far_chi_mgf(const Block* block) noexcept nogil:
+    df, z = arguments(block)[:2]
+    log_value = result(block, 0)
+    inverse, y = scratch(block), scratch(block)
+    x, above, below = scratch(block), scratch(block), scratch(block)
+    cdef vec square, power, rest
+    cdef Py_ssize_t i
+    for i in range(distinct(block, df)):
+        inverse[i] = splat(1) / (at(df, i) + FEW_SHIFT)
+        y[i] = inverse[i] - FEW_CENTRE
+    for i in range(block.count):
+        square = fma(0.25 * at(z, i) * at(z, i), at(like(inverse, df), i), 1)
+        x[i], log_value[i] = splat(1) / square - 0.25, 0.5 * log_normal(square)
+    sum_fit(block, far_above_rows, FAR_ABOVE_ROWS, x, like(y, df), above)
+    sum_fit(block, far_below_rows, FAR_BELOW_ROWS, x, like(y, df), below)
+    for i in range(block.count):
+        power = select(greater(at(z, i), 0), at(df, i), -1.0 - at(df, i))
+        rest = select(greater(at(z, i), 0), above[i], below[i])
+        log_value[i] = fma(power, log_value[i], (at(df, i) + FEW_SHIFT) * rest)
+
+
 cdef inline routine unfitted_chi_mgf(const Block* block) noexcept nogil:
     df, z = arguments(block)[:2]
     slope = scratch(block)
     call(chi_mgf, block, inputs(df, z), outputs(result(block, 0), slope))
+
+
+cdef inline routine outer_chi_mgf(const Block* block) noexcept nogil:
+    """Whatever P and Q leave."""
+    df, z = arguments(block)[:2]
+    far = masks(block)
+    cdef Py_ssize_t i
+    for i in range(block.count):
+        far[i] = is_few(at(df, i)) & at_most(fabs(at(z, i)), MOST_SQUARABLE)
+    run_either(far_chi_mgf, unfitted_chi_mgf, block, far)
 
 
 cdef inline routine log_chi_mgf(const Block* block) noexcept nogil:
@@ -201,4 +237,4 @@ cdef inline routine log_chi_mgf(const Block* block) noexcept nogil:
         least_scale = 0.25 * at(z, i) * at(z, i)
         many[i] = is_many(at(df, i)) & at_most(least_scale, at(df, i) + 0.5)
         few[i] = is_few(at(df, i)) & at_most(least_scale, at(df, i) + FEW_SHIFT)
-    run_among(many_df_chi_mgf, few_df_chi_mgf, unfitted_chi_mgf, block, many, few)
+    run_among(many_df_chi_mgf, few_df_chi_mgf, outer_chi_mgf, block, many, few)

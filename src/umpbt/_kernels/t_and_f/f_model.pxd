@@ -10,6 +10,7 @@ from libc.math cimport INFINITY, NAN
 from umpbt._kernels.chi2.factor cimport greatest_argument
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.roots.bracket cimport find_positive_root
+from umpbt._kernels.roots.secant cimport find_near_root
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, varying
 from umpbt._kernels.simd.elementary cimport is_finite, is_positive, log, zero_if_finite
@@ -128,7 +129,7 @@ cdef inline routine f_optimum(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
         guess[i] = optimum_guess(at(log_gamma, i), at(dfn, i), at(dfd, i))
-    find_positive_root(f_evidence_residual, block, varying(guess), inputs(dfn, dfd, log_gamma), x)
+    find_near_root(f_evidence_residual, block, varying(guess), inputs(dfn, dfd, log_gamma), x)
     for i in range(block.count):  # the guess stands where gamma is so near 1 that log g is lost to cancellation
         x[i] = select(less(at(log_gamma, i), 1e-15), guess[i], x[i])
     call(kummer_of_df, block, inputs(varying(x), dfn, dfd), outputs(log_value, excess))
@@ -149,7 +150,7 @@ cdef inline routine f_maximum(const Block* block) noexcept nogil:
     for i in range(block.count):
         excess[i] = select(is_positive(at(f, i) - 1.0), at(f, i) - 1.0, NAN)
         guess[i] = 0.5 * at(dfn, i) * excess[i] * shares(at(f, i) * odds_per_f(at(dfn, i), at(dfd, i))).part
-    find_positive_root(f_excess_residual, block, varying(guess), inputs(dfn, dfd, varying(excess)), x)
+    find_near_root(f_excess_residual, block, varying(guess), inputs(dfn, dfd, varying(excess)), x)
     for i in range(block.count):
         x[i] = select(at_most(at(f, i), 1), 0, x[i])
         theta[i] = 2.0 * (x[i] + missing_mean(x[i], maximum(at(f, i), 1), at(dfn, i), at(dfd, i)))

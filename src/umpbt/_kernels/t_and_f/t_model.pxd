@@ -8,6 +8,7 @@
 from libc.math cimport M_LN2, NAN
 
 from umpbt._kernels.roots.bracket cimport find_positive_root
+from umpbt._kernels.roots.secant cimport find_near_root
 from umpbt._kernels.simd.abi cimport Block
 from umpbt._kernels.simd.block cimport arguments, at, call, inputs, outputs, result, scratch, shared, varying
 from umpbt._kernels.simd.elementary cimport MOST_SQUARABLE, is_finite, is_positive, log
@@ -128,7 +129,7 @@ cdef inline routine t_optimum(const Block* block) noexcept nogil:
         target[i] = select(is_positive(at(log_gamma, i)), maximum(at(log_gamma, i), 1e-32), NAN)
         normal_theta = sqrt(2.0 * target[i])
         guess[i] = normal_theta * sine(normal_theta, at(df, i))
-    find_positive_root(t_evidence_residual, block, varying(guess), inputs(df, varying(target)), z)
+    find_near_root(t_evidence_residual, block, varying(guess), inputs(df, varying(target)), z)
     call(chi_mgf, block, inputs(df, varying(z)), outputs(log_value, e))
     for i in range(block.count):
         root = sqrt(z[i]) * sqrt(at(log_gamma, i) / target[i])
@@ -143,7 +144,7 @@ cdef inline routine t_maximum(const Block* block) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(block.count):
         guess[i] = select(is_positive(at(t, i)), at(t, i) * sine(at(t, i), at(df, i)), NAN)
-    find_positive_root(t_critical_residual, block, varying(guess), inputs(df, t), z)
+    find_near_root(t_critical_residual, block, varying(guess), inputs(df, t), z)
     for i in range(block.count):
         theta[i] = select(equal(at(t, i), 0), 0, z[i] / sine(at(t, i), at(df, i)))
     call(t_log_bf, block, inputs(t, df, varying(theta)), outputs(log_bf))
@@ -190,7 +191,7 @@ cdef inline routine t_mixture_match(const Block* block) noexcept nogil:
     call(t_quantile, block, inputs(varying(log_alpha), df), outputs(critical))
     for i in range(block.count):
         guess[i] = select(greater(critical[i], MOST_SQUARABLE), NAN, critical[i] * sine(critical[i], at(df, i)))
-    find_positive_root(t_mixture_residual, block, varying(guess), inputs(df, varying(critical)), z)
+    find_near_root(t_mixture_residual, block, varying(guess), inputs(df, varying(critical)), z)
     call(chi_mgf, block, inputs(df, varying(z)), outputs(log_gamma, e))
     for i in range(block.count):
         theta[i] = sqrt(z[i] * (z[i] + e[i]))

@@ -5,7 +5,7 @@ from libc.math cimport M_LN2, NAN
 
 from umpbt._kernels.chi2.tail cimport half_df
 from umpbt._kernels.generated.student_fits cimport TAIL_ODDS
-from umpbt._kernels.roots.bracket cimport find_positive_root
+from umpbt._kernels.roots.secant cimport find_near_root
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
     arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, run_among, scratch, shared, varies,
@@ -159,7 +159,7 @@ cdef inline routine f_quantile(const Block* block) noexcept nogil:
     for i in range(block.count):
         square = -at(log_p, i) * (splat(2) / at(dfn, i) + splat(2) / at(dfd, i))
         guess[i] = fma(0.5, square, sqrt(square) + 1.0)
-    find_positive_root(quantile_residual, block, varying(guess), inputs(dfn, dfd, log_p), f)
+    find_near_root(quantile_residual, block, varying(guess), inputs(dfn, dfd, log_p), f)
 
 
 cdef inline routine t_quantile_residual(const Block* block) noexcept nogil:
@@ -185,4 +185,4 @@ cdef inline routine t_quantile(const Block* block) noexcept nogil:
     for i in range(block.count):
         level = guess[i] * guess[i] * fma(2, at(df, i), 1) / (at(df, i) * at(df, i))
         guess[i] = sqrt(at(df, i) * expm1_normal(minimum(level, 700)))
-    find_positive_root(t_quantile_residual, block, varying(guess), inputs(df, log_p), result(block, 0))
+    find_near_root(t_quantile_residual, block, varying(guess), inputs(df, log_p), result(block, 0))

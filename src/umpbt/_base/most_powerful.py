@@ -92,6 +92,13 @@ class TwoPoints(MostPowerful):
         root = solve(lambda y: (self.log_bf(model, y, "two-sided") - log_gamma) / (1 + log_gamma), inner, outer, NOISE)
         return np.where(np.isfinite(root), root, np.where(np.isfinite(outer), outer, tail * np.abs(outer)))[()]
 
+    def critical_values(self, curve: Curve, log_gamma: Float) -> tuple[Float, ...]:
+        """If the two mirror each other, one search serves both."""
+        if not self.is_centred(curve.model):
+            return super().critical_values(curve, log_gamma)
+        upper = self.crossing(curve.model, log_gamma, 1)
+        return -upper, upper
+
     def is_centred(self, model: ModelContract) -> bool:
         """A symmetric model's two points mirror each other."""
         return model.symmetric and not model.discrete

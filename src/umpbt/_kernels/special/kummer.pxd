@@ -157,14 +157,12 @@ cdef inline routine kummer(const Block* block) noexcept nogil:
     run_either(peaked_kummer, series_kummer, block, late)
 
 
-cdef inline vec stride_divisors(vec* divisor, vec a, double first) noexcept nogil:
-    """Fill in (a + k) (k + 1) for a stride from k = first, and give 1 over their product."""
+cdef inline vec stride_divisors(vec* divisor, vec a, const vec* count, const vec* pairs) noexcept nogil:
+    """Fill in (a + k) (k + 1) for a stride, from each k + 1 and k (k + 1), and give 1 over their product."""
     cdef vec product
-    cdef double k
     cdef int j
     for j in range(TERMS_PER_STRIDE):
-        k = first + j
-        divisor[j] = fma(a, k + 1, k * (k + 1))
+        divisor[j] = fma(a, count[j], pairs[j])
         product = product * divisor[j] if j else divisor[j]
     return splat(1) / product
 
@@ -175,7 +173,7 @@ cdef inline void sum_strides(const Block* block, bint one_a) noexcept nogil:
     total = result(block, 0)
     last = scratch(block)  # the latest term, or 0 once that is negligible
     cdef Py_ssize_t* open_vectors = <Py_ssize_t*>scratch(block)
-    cdef vec[TERMS_PER_STRIDE] divisor
+    cdef vec[TERMS_PER_STRIDE] count, pairs, divisor
     cdef vec inverse, factor, term, terms, scale
     cdef mask needed
     cdef double first = 0
@@ -185,13 +183,15 @@ cdef inline void sum_strides(const Block* block, bint one_a) noexcept nogil:
         open_vectors[i], total[i], last[i] = i, splat(0), splat(1)
     while remaining and first < MOST_STRIDES * TERMS_PER_STRIDE:
         kept = 0
+        for j in range(TERMS_PER_STRIDE):
+            count[j], pairs[j] = splat(first + j + 1), splat((first + j) * (first + j + 1))
         if one_a:
-            inverse = stride_divisors(divisor, at(a, 0), first)
+            inverse = stride_divisors(divisor, at(a, 0), count, pairs)
         for place in range(remaining):
             i = open_vectors[place]
             look_ahead(block)
             if not one_a:
-                inverse = stride_divisors(divisor, at(a, i), first)
+                inverse = stride_divisors(divisor, at(a, i), count, pairs)
             term = terms = factor = fma(at(step, i), first, at(start, i))
             for j in range(1, TERMS_PER_STRIDE):
                 factor = factor + at(step, i)

@@ -92,6 +92,14 @@ def mixed_g(f):
     return in_rows(lambda f: zellner_siow(DFN, f, DFD, N * SCALE**2 / 2), f)
 
 
+def mixed_g_on_chi2(size, rng):
+    y = single(rng.noncentral_chisquare(DFN, 8, size))
+    design, g = umpbt.CohensW(N, DFN).design(prior=priors.ZellnerSiow(1)), N / 2 / NODES
+    weights = WEIGHTS * np.exp(-NODES) / np.sqrt(np.pi * NODES) * (1 + g) ** (-DFN / 2)
+    peer = {"72 nodes in NumPy": lambda: np.log(in_rows(lambda y: np.exp(y * (0.5 / (1 + 1 / g))) @ weights, y))}
+    return Case(lambda: design.log_bf(y), peer)
+
+
 def hyper_g(f):
     return np.log(special.hyp2f1((DFN + DFD) / 2, 1, (DFN + 3) / 2, f / (f + DFD / DFN)) / (DFN + 1))
 
@@ -101,6 +109,7 @@ JOBS = [
     Job("jzs_log_bf, n from 5 to 30", jzs(5, 30), floor=3, target=10, largest=10**6),
     Job("jzs_log_bf, one-sided", jzs(10, 1000, "greater"), target=5, largest=10**4),
     Job("ZellnerSiow, F", on_f(priors.ZellnerSiow(SCALE), mixed_g), target=5, largest=10**6),
+    Job("ZellnerSiow, χ²", mixed_g_on_chi2, target=5, largest=10**6),
     Job("HyperG, F", on_f(priors.HyperG(), hyper_g), target=5, largest=10**6),
     Job("GPrior, F", on_f(priors.GPrior(N), fixed_g), target=5),
     Job("Normal, t", on_t(priors.Normal(1), lambda t: fixed_g(t * t, 1, N - 1), "two-sided"), target=5),

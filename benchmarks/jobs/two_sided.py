@@ -1,5 +1,7 @@
 """Two-sided designs from α on a skewed and on a discrete model, and Fisher's test, which needs one for each table."""
 
+from functools import partial
+
 import numpy as np
 from scipy import special, stats
 
@@ -39,15 +41,17 @@ def poisson(size, rng):
     return Case(lambda: umpbt.Poisson(n, 0.3).design().log_gamma, {"SciPy roots": peer})
 
 
-def fisher(size, rng):
+def fisher(most, size, rng, **threshold):
     """Hardly any two of these tables share their margins. The peer is a Python loop, and gives only p-values."""
-    tables = rng.integers(1, 60, (size, 2, 2))
+    tables = rng.integers(1, most, (size, 2, 2))
     peers = {"fisher_exact, in a loop": lambda: [stats.fisher_exact(table).pvalue for table in tables]}
-    return Case(lambda: umpbt.fisher_test(tables, alpha=0.01).pvalue, peers)
+    return Case(lambda: umpbt.fisher_test(tables, **threshold).pvalue, peers)
 
 
 JOBS = [
     Job("Exponential.design, two-sided", exponential, largest=10**4),
     Job("Poisson.design, two-sided", poisson, largest=10**4, random=True),
-    Job("fisher_test, stack", fisher, 14, 200, largest=2 * 10**3),
+    Job("fisher_test, stack", partial(fisher, 60, alpha=0.01), 14, 200, largest=2 * 10**3),
+    Job("fisher_test, stack, from gamma", partial(fisher, 60, gamma=10), 14, 200, largest=2 * 10**3),
+    Job("fisher_test, stack, cells to 10,000", partial(fisher, 10**4, alpha=0.01), 14, 200, largest=2 * 10**3),
 ]

@@ -134,7 +134,7 @@ class Density(ChosenPrior):
         """Hook: by the shortcut, or else by quadrature."""
         quick = self.shortcut(model, y, alternative)
         if quick is not None:
-            if not holds_anywhere(left := np.isnan(quick) & ~np.isnan(y)):
+            if not holds_anywhere(left := np.isnan(quick)) or not holds_anywhere(left := left & ~np.isnan(y)):
                 return quick
             y = np.where(left, y, np.nan)[()]
         slow: Float = self._log_average(model, y, 0, SIDES.get(alternative, 0))

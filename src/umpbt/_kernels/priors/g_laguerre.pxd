@@ -11,8 +11,9 @@
 from libc.math cimport M_2_SQRTPI
 
 from umpbt._kernels.generated.expansions cimport (
-    LONG_LAGUERRE_LOG_WEIGHTS, LONG_LAGUERRE_NODES, LONG_LAGUERRE_TERMS, SHORT_LAGUERRE_LOG_WEIGHTS,
-    SHORT_LAGUERRE_NODES, SHORT_LAGUERRE_TERMS,
+    LONG_LAGUERRE_LOG_WEIGHTS, LONG_LAGUERRE_NODES, LONG_LAGUERRE_TERMS, MIDDLE_LAGUERRE_LOG_WEIGHTS,
+    MIDDLE_LAGUERRE_NODES, MIDDLE_LAGUERRE_TERMS, SHORT_LAGUERRE_LOG_WEIGHTS, SHORT_LAGUERRE_NODES,
+    SHORT_LAGUERRE_TERMS,
 )
 from umpbt._kernels.priors.g_prior cimport LEAST_SHARE, Statistic, log_both_halves, statistic
 from umpbt._kernels.simd.abi cimport Block
@@ -26,21 +27,30 @@ cdef enum:
     MOST_DFN = 32  # beyond this, few statistics would suit even the long rule
 
 
+cdef struct Rules:
+    # Where each is the shortest rule that will do.
+    mask short_rule, middle_rule, long_rule
+
+
 cdef inline vec offset(const Statistic* x, vec scale) noexcept nogil:
     """b."""
     return 0.5 * x.rest * scale * scale
 
 
-cdef inline void suits_laguerre(const Statistic* x, vec scale, mask* short_rule, mask* long_rule) noexcept nogil:
-    """Where each rule errs by under 1e-11 max(1, |log BF|), as measured. The power of x raises the bounds.
+cdef inline Rules laguerre_rules(const Statistic* x, vec scale, mask wanted) noexcept nogil:
+    """A rule must err by under 1e-11 max(1, |log BF|), as measured. The power of x raises the bounds.
 
     Far apart, c u and b leave mass near x = 1, at the prior's own peak, which the divided nodes never reach.
     """
     cdef vec b = offset(x, scale), dfn = 2.0 * x.a, rise = fma(dfn - 1.0, 1.0 / 18, 1), cube = rise * rise * rise
-    cdef mask ordinary = greater(b, 1e-3) & less(b + x.signal + x.odds, 1e100)
+    cdef mask ordinary = wanted & greater(b, 1e-3) & less(b + x.signal + x.odds, 1e100)
     ordinary &= equal(floor(dfn), dfn) & at_most(dfn, <double>MOST_DFN)
-    short_rule[0] = ordinary & (at_least(b, 6.5 * cube * rise) | at_least(x.signal, 48.0 * cube))
-    long_rule[0] = ordinary & (at_least(b, 1.7 * cube) | at_least(x.signal, 33.0 * rise * rise))
+    cdef mask few = ordinary & at_least(b, 23.0 * cube * rise) & at_most(dfn, 8)
+    cdef mask some = ordinary & (at_least(b, 6.5 * cube * rise) | at_least(x.signal, 48.0 * cube))
+    cdef mask many = ordinary & (at_least(b, 1.7 * cube) | at_least(x.signal, 33.0 * rise * rise))
+    cdef Rules rules
+    rules.short_rule, rules.middle_rule, rules.long_rule = few, some & ~few, many & ~some
+    return rules
 
 
 cdef inline void laguerre(const Block* block, const double* nodes, const double* log_weights, int terms) noexcept nogil:
@@ -86,6 +96,10 @@ cdef inline void laguerre(const Block* block, const double* nodes, const double*
 
 cdef inline routine short_laguerre(const Block* block) noexcept nogil:
     laguerre(block, SHORT_LAGUERRE_NODES, SHORT_LAGUERRE_LOG_WEIGHTS, SHORT_LAGUERRE_TERMS)
+
+
+cdef inline routine middle_laguerre(const Block* block) noexcept nogil:
+    laguerre(block, MIDDLE_LAGUERRE_NODES, MIDDLE_LAGUERRE_LOG_WEIGHTS, MIDDLE_LAGUERRE_TERMS)
 
 
 cdef inline routine long_laguerre(const Block* block) noexcept nogil:

@@ -16,7 +16,7 @@
 
 from libc.math cimport INFINITY, NAN
 
-from umpbt._kernels.priors.g_laguerre cimport long_laguerre, short_laguerre, suits_laguerre
+from umpbt._kernels.priors.g_laguerre cimport Rules, laguerre_rules, long_laguerre, middle_laguerre, short_laguerre
 from umpbt._kernels.priors.g_prior cimport (
     Statistic, inverse_beta, is_test, log_both_halves, log_far_half, log_one_half, statistic,
 )
@@ -246,19 +246,21 @@ cdef inline routine hyper_g_both_halves(const Block* block) noexcept nogil:
 
 cdef inline routine inverse_gamma_both_halves(const Block* block) noexcept nogil:
     root, dfn, dfd, shape, scale = arguments(block)[:5]
-    series, short_rule, long_rule, other = masks(block), masks(block), masks(block), masks(block)
+    series, other = masks(block), masks(block)
+    short_rule, middle_rule, long_rule = masks(block), masks(block), masks(block)
     cdef mask cauchy
     cdef Statistic x
+    cdef Rules rules
     cdef Py_ssize_t i
     for i in range(block.count):
         x, cauchy = statistic(at(root, i), at(dfn, i), at(dfd, i)), equal(at(shape, i), 0.5)
-        suits_laguerre(&x, at(scale, i), &short_rule[i], &long_rule[i])
         series[i] = cauchy & equal(at(dfn, i), 1) & suits_series(&x, at(scale, i))
-        short_rule[i] &= cauchy & ~series[i]
-        long_rule[i] &= cauchy & ~(series[i] | short_rule[i])
-        other[i] = ~(series[i] | short_rule[i] | long_rule[i])
+        rules = laguerre_rules(&x, at(scale, i), cauchy & ~series[i])
+        short_rule[i], middle_rule[i], long_rule[i] = rules.short_rule, rules.middle_rule, rules.long_rule
+        other[i] = ~(series[i] | rules.short_rule | rules.middle_rule | rules.long_rule)
     run_where(jzs_series, block, series)
     run_where(short_laguerre, block, short_rule)
+    run_where(middle_laguerre, block, middle_rule)
     run_where(long_laguerre, block, long_rule)
     run_where(inverse_gamma_trapezoids, block, other)
 

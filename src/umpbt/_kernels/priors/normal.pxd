@@ -115,18 +115,23 @@ cdef inline routine normal_prior_factor(const Block* block) noexcept nogil:
     """
     z, side, prior_mean, t = arguments(block)[:4]
     log_bf = result(block, 0)
+    cdef bint one_prior = all_shared(inputs(side, prior_mean, t))
     cdef Update u
-    cdef vec one = splat(1), moved, squares, z0, z1, sided
+    cdef vec one = splat(1), penalty = splat(NAN), prior_phi = splat(NAN), moved, squares, z0, z1, sided
     cdef mask valid
     cdef Py_ssize_t i
     for i in range(block.count):
-        u = update(one, one, splat(0), at(prior_mean, i), at(t, i))
-        valid = greater(at(t, i), 1 / MOST_SQUARABLE) & less(maximum(at(t, i), fabs(u.z0)), MOST_SQUARABLE)
+        if i == 0 or not one_prior:
+            u = update(one, one, splat(0), at(prior_mean, i), at(t, i))
+            valid = greater(at(t, i), 1 / MOST_SQUARABLE) & less(maximum(at(t, i), fabs(u.z0)), MOST_SQUARABLE)
+            penalty = select(valid, 0.5 * log1p_normal(u.spread), NAN)
+            if any_lane(~equal(at(side, i), 0)):
+                prior_phi = scaled_log_phi(at(side, i) * u.z0)
         moved = u.slope * at(z, i)
         squares = 0.5 * (moved - u.pull) * (moved + (u.kept + u.z0))
         if any_lane(~equal(at(side, i), 0)):
             z0, z1 = at(side, i) * u.z0, at(side, i) * (moved + u.kept)
             sided = 0.5 * (maximum(z1, 0) * maximum(z1, 0) - maximum(z0, 0) * maximum(z0, 0))
-            sided = select(greater(minimum(z0, z1), 0), squares, sided) + (scaled_log_phi(z1) - scaled_log_phi(z0))
+            sided = select(greater(minimum(z0, z1), 0), squares, sided) + (scaled_log_phi(z1) - prior_phi)
             squares = select(equal(at(side, i), 0), squares, sided)
-        log_bf[i] = select(valid, fma(-0.5, log1p_normal(u.spread), squares), NAN)
+        log_bf[i] = squares - penalty

@@ -95,7 +95,7 @@ def rates(
         places = {row: labels[x][row] if numeric else levels[x].index(labels[x][row]) + shift for row in own}
         own.sort(key=places.__getitem__)
         line, marker = styles[setting]
-        at, bars = [places[row] for row in own], (heights[own] - low[own], high[own] - heights[own])
+        at, bars = [places[row] for row in own], np.array([heights[own] - low[own], high[own] - heights[own]])
         name = ", ".join(filter(None, (method, setting)))
         ax.errorbar(at, heights[own], bars, fmt=marker + line * numeric, ms=4, color=colours[method], label=name)
     if where:

@@ -4,6 +4,7 @@ ROWS = {
     "Chi-squared statistics": {
         "log_bf, df = 1": "χ² Bayes factors, df = 1",
         "log_bf, df = 6": "χ² Bayes factors, df = 6",
+        "log_bf, df = 9": "χ² Bayes factors, df = 9",
         "log_bf, df = 45": "χ² Bayes factors, df = 45",
         "log_bf, df = 500": "χ² Bayes factors, df = 500",
         "log_bf, mixed": "χ² Bayes factors, mixed df",

@@ -170,7 +170,7 @@ BESSEL_PEERS = {
 JOBS = [
     Job("log_bf, df = 1", partial(log_bf_by_name, 1, np.cosh)),
     Job("log_bf, df = 2", partial(log_bf_by_name, 2, special.i0)),
-    *(Job(f"log_bf, df = {df}", partial(log_bf, df), 30, 150) for df in (6, 17.5, 45, 100)),
+    *(Job(f"log_bf, df = {df}", partial(log_bf, df), 30, 150) for df in (6, 9, 17.5, 45, 100)),
     Job("log_bf, df = 500", partial(log_bf, 500), 30, 100),
     *(Job(f"log_bf, {workload}", partial(log_bf, workload), 30, 100) for workload in ("mixed", "wide")),
     Job("design.log_bf, one float", log_bf_float, 0.5, 2, largest=1),

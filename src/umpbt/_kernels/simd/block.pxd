@@ -320,6 +320,8 @@ cdef inline routine run_among(
         run_mostly(first, third, block, in_first)
     elif ONE_ELEMENT or not any_lane(thirds):
         run_mostly(first, second, block, in_first)
+    elif not anywhere(block, in_first):  # masked loads from a buffer that was never written can be very slow
+        run_mostly(second, third, block, in_second)
     else:
         run_sorted(block, 3, [first, second, third], [in_first, for_second, for_third])
 

@@ -27,15 +27,15 @@ from umpbt._kernels.generated.student_fits cimport (
 )
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_either, run_where, scratch, shared,
-    varying,
+    arguments, at, call, distinct, inputs, like, masks, outputs, result, run_among, run_either, run_where, scratch,
+    shared, varying,
 )
 from umpbt._kernels.simd.elementary cimport LEAST_ORDINARY, MOST_ORDINARY, MOST_SQUARABLE, exp, log1p_normal, log_normal
 from umpbt._kernels.simd.parity cimport parity_series
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, copysign, fabs, fma, greater, less, minimum, routine, select, splat, sqrt, vec,
 )
-from umpbt._kernels.special.df_bands cimport Band, is_few, is_many, run_bands, sum_fit
+from umpbt._kernels.special.df_bands cimport Band, is_few, is_many, sum_fit
 from umpbt._kernels.special.gamma_ratio cimport log_rising
 from umpbt._kernels.special.kummer cimport kummer
 
@@ -237,4 +237,4 @@ cdef inline routine log_chi_mgf(const Block* block) noexcept nogil:
         least_scale = 0.25 * at(z, i) * at(z, i)
         many[i] = is_many(at(df, i)) & at_most(least_scale, at(df, i) + 0.5)
         few[i] = is_few(at(df, i)) & at_most(least_scale, at(df, i) + FEW_SHIFT)
-    run_bands(many_df_chi_mgf, few_df_chi_mgf, outer_chi_mgf, block, many, few)
+    run_among(many_df_chi_mgf, few_df_chi_mgf, outer_chi_mgf, block, many, few)

@@ -7,8 +7,8 @@
 # A table's rows are polynomials in y, one for each power of x. So one df leaves a short polynomial in x.
 
 from umpbt._kernels.generated.student_fits cimport FEW_FROM, MANY_FROM, MOST_ROWS
-from umpbt._kernels.simd.abi cimport Block, Column, Kernel
-from umpbt._kernels.simd.block cimport anywhere, at, look_ahead, run_among, run_mostly, varies
+from umpbt._kernels.simd.abi cimport Block, Column
+from umpbt._kernels.simd.block cimport at, look_ahead, varies
 from umpbt._kernels.simd.polynomial cimport row_polynomial
 from umpbt._kernels.simd.vector cimport at_least, less, mask, vec
 
@@ -26,16 +26,6 @@ cdef inline mask is_few(vec df) noexcept nogil:
 
 cdef inline mask is_many(vec df) noexcept nogil:
     return at_least(df, MANY_FROM)
-
-
-cdef inline void run_bands(
-    Kernel for_many, Kernel for_few, Kernel other, const Block* block, const mask* many, const mask* few
-) noexcept nogil:
-    """`run_among`, which is slow to sort a block that has nothing for its first kernel."""
-    if anywhere(block, many):
-        run_among(for_many, for_few, other, block, many, few)
-    else:
-        run_mostly(for_few, other, block, few)
 
 
 cdef inline void sum_fit(const Block* block, Rows rows, int terms, const vec* x, Column y, vec* value) noexcept nogil:

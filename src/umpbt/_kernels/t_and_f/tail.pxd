@@ -8,14 +8,15 @@ from umpbt._kernels.generated.student_fits cimport TAIL_ODDS
 from umpbt._kernels.roots.secant cimport find_near_root
 from umpbt._kernels.simd.abi cimport Block, Column
 from umpbt._kernels.simd.block cimport (
-    arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, scratch, shared, varies, varying,
+    arguments, at, bind, call, distinct, inputs, like, masks, outputs, result, run_among, scratch, shared, varies,
+    varying,
 )
 from umpbt._kernels.simd.elementary cimport MOST_ORDINARY, expm1_normal, log, log1mexp
 from umpbt._kernels.simd.vector cimport (
     any_lane, at_least, at_most, fabs, fma, greater, less, mask, minimum, routine, select, splat, sqrt, vec,
 )
 from umpbt._kernels.special.beta_tail cimport beta_tail
-from umpbt._kernels.special.df_bands cimport is_few, is_many, run_bands
+from umpbt._kernels.special.df_bands cimport is_few, is_many
 from umpbt._kernels.special.normal cimport erfc_root
 from umpbt._kernels.t_and_f.student_tail cimport few_df_tail, many_df_tail
 
@@ -122,7 +123,7 @@ cdef inline routine both_t_tails(const Block* block) noexcept nogil:
         near = at_most(odds[i], TAIL_ODDS) & is_denominator_df(at(df, i))
         many[i], few[i] = near & is_many(at(df, i)), near & is_few(at(df, i))
     bind(&prepared, block, inputs(df, varying(odds), t), outputs(result(block, 0)))
-    run_bands(many_df_tail, few_df_tail, unfitted_tail, &prepared, many, few)
+    run_among(many_df_tail, few_df_tail, unfitted_tail, &prepared, many, few)
 
 
 cdef inline routine t_logsf(const Block* block) noexcept nogil:

@@ -45,5 +45,7 @@ if __name__ == "__main__":
             timer.join()
         else:
             raise AssertionError(f"{name} was not interrupted")
+        for thread in set(threading.enumerate()) - {threading.current_thread()}:
+            thread.join(10)  # a pool cannot wait for a thread whose start the interrupt cut into, but that stops too
         assert threading.active_count() == 1
         assert umpbt.special.chi2_boundary(row, 6, 1)[-1] == umpbt.special.chi2_boundary(50, 6, 1)

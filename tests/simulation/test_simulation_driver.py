@@ -125,6 +125,7 @@ def test_an_interrupt_stops_the_run_and_its_threads(workers):
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.memory
 def test_memory_does_not_grow_with_replicates(workers):
+    umpbt.simulate(DESIGN, 0, replicates=1)  # a process's first study reserves a block that it never touches
     tracemalloc.start()
     umpbt.simulate_tables(CELLS, 100, replicates=5_000_000, workers=workers)
     methods = {"z": lambda x: umpbt.from_z(x[:, 0])}

@@ -6,6 +6,7 @@ nothing else. So its numbers are the same wherever it runs, and whatever else th
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import threading
 import time
@@ -83,6 +84,15 @@ class Report(NamedTuple):
     log_bf: list[FloatArray]  # each block's, if they are kept
 
 
+@functools.cache
+def keep_memory_warm() -> None:
+    """Until it has freed one larger block, glibc returns each batch's arrays to the system, and faults them in anew.
+
+    That would add half to a quick study's time. This block is never touched, so it takes no memory.
+    """
+    np.empty(16 * BATCH_NUMBERS)
+
+
 @dataclass(frozen=True)
 class Task:
     """What a worker is sent."""
@@ -94,6 +104,7 @@ class Task:
 
     def run(self, stop: threading.Event | None = None) -> list[Report]:
         """Do the assignments. Once `stop` is set, nobody waits for the answer."""
+        keep_memory_warm()
         stopped = stop.is_set if stop else lambda: False
         return [self._do(assignment, stopped) for assignment in self.assignments if not stopped()]
 

@@ -95,6 +95,9 @@ def test_a_signals_handler_may_call_kernels_while_one_is_paused(rng):
     def reenter():
         inner.append(special.chi2_boundary(7, df, 1))
 
-    outer = watched(reenter, _core.odds_estimate, np.full(24, 2.50001e11), *VAST_MARGINS)
-    assert_array_equal(outer, _core.odds_estimate(2.50001e11, *VAST_MARGINS))
+    size = 4
+    while not inner:  # until a call lasts long enough for a check, however fast the machine is
+        size *= 2
+        outer = watched(reenter, _core.odds_estimate, np.full(size, 2.5001e7), 5e7, 5e7, 5e7)
+    assert_array_equal(outer, _core.odds_estimate(2.5001e7, 5e7, 5e7, 5e7))
     assert_array_equal(inner[0], special.chi2_boundary(7, df, 1))

@@ -122,3 +122,5 @@ for _package in globals(), vars(bayes), vars(existence), vars(priors):
     for _name in _package["__all__"]:
         if isinstance(_package[_name], type):
             _package[_name].__module__ = _package["__name__"]
+            if "__firstlineno__" in vars(_package[_name]):  # by which `inspect` would show lines of the wrong file
+                del _package[_name].__firstlineno__

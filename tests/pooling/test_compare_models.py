@@ -82,6 +82,7 @@ def test_statistics_may_be_named():
     assert_allclose(found.log_bf, [0, 9.1 / 2 * 200 / 201 - np.log(201) / 2])
 
 
+@pytest.mark.filterwarnings("ignore:Passing several requirements")  # statsmodels' use of NumPy
 def test_time_series_named_by_their_orders(rng):
     y = rng.normal(size=80)
     fits = {order: sm.tsa.ARIMA(y, order=order).fit() for order in [(0, 0, 0), (1, 0, 0), (0, 0, 2)]}
